@@ -1,0 +1,20 @@
+"""Fairdeal. The names in `__all__` are all that a check needs; everything else is private."""
+
+# Loaded on first use: the sandbox imports this package too, and must not carry pytest.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .checks.dialogue import Dialogue, assert_transcript, read_transcript
+    from .checks.programs import run_program
+
+__version__ = "0.1.0"
+__all__ = ["Dialogue", "assert_transcript", "read_transcript", "run_program"]
+
+_HOMES = {"run_program": "programs"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'grader' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(f"grader.checks.{_HOMES.get(name, 'dialogue')}"), name)

@@ -1,0 +1,269 @@
+"""One submission on the bench: which process its code runs in, and what is on record.
+
+Each check gets a new process and a new copy of the files. Once a check file holds on to
+something of the student's, on import or in a wide fixture, its checks share one of each.
+"""
+
+import contextlib
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NoReturn
+
+import pytest
+
+from ..sandbox.box import Sandbox
+from ..sandbox.limits import MEGABYTE, Limits, Place, Stop
+from ..sandbox.process import StudentProcess, raised_by_student
+from ..sandbox.watchdog import Allowance
+from ..sandbox.wire.decode import Named
+from ..sandbox.wire.handles import link_of
+from ..sandbox.wire.names import Origin
+from . import calls
+from .record import Record, Trouble
+
+# After this many reads past the end of the input, the program is asking in a loop.
+MAX_READS_AT_END = 20
+_RUNAWAY_CAUSES = ("cpu", "wall", "memory", "output", "disk", "threads")
+_KEPT_PRINTED = 20_000
+
+current: "Bench | None" = None
+
+
+class CheckStopped(pytest.fail.Exception):  # type: ignore[misc, name-defined]
+    """Ends a check. `except Exception` does not catch it, and catching it changes no verdict."""
+
+    def __init__(self, trouble: Trouble) -> None:
+        super().__init__(trouble.cause, pytrace=False)
+        self.trouble = trouble
+
+
+class Bench:
+    def __init__(
+        self,
+        box: Sandbox,
+        files: Mapping[str, bytes],
+        expected_files: Sequence[str],
+        modules: Mapping[str, str],
+        star_names: dict[str, list[str]],
+    ) -> None:
+        """`modules` gives the file of each module that checks may import, present or not."""
+        self.expected_files = expected_files
+        self.box = box
+        self.files = files
+        self.modules = modules
+        self.named = Named(self._locate)
+        self.record = Record()
+        self.allowance = Allowance(box.limits)
+        self.is_collecting = False
+        self.is_listing = False
+        self.star_names = star_names
+        self.runaway_imports: dict[str, Trouble] = {}
+        self.program: StudentProcess | None = None
+        self._process: StudentProcess | None = None
+        self._imported: set[str] = set()
+        self._importing = ""
+        self._groundwork = Record()
+        self._wide_depth = 0
+        self._is_shared = False
+        self._reads_at_end = 0
+
+    @property
+    def has_lost_shared_state(self) -> bool:
+        return self._is_shared and self._process is not None and not self._process.is_alive
+
+    @contextlib.contextmanager
+    def for_file(self) -> Iterator[None]:
+        global current
+        self.box.protections()
+        self._is_shared, self._groundwork = False, Record()
+        self.record, self.allowance = Record(), Allowance(self.box.limits)
+        self.box.workdir.reset(self.files)
+        current = self
+        try:
+            yield
+        finally:
+            current = None
+            self._end_process()
+
+    @contextlib.contextmanager
+    def wide_scope(self) -> Iterator[None]:
+        """While a check file is imported, or a fixture wider than one check is set up."""
+        self._wide_depth += 1
+        try:
+            yield
+        finally:
+            self._wide_depth -= 1
+            self._groundwork.inherit(self.record)
+            self._is_shared |= not self.box.workdir.is_untouched()
+
+    @contextlib.contextmanager
+    def for_check(self, limits: Limits) -> Iterator[Record]:
+        earlier = self.record
+        self.record, self.allowance, self._reads_at_end = Record(), Allowance(limits), 0
+        if self._is_shared:  # what earlier checks did to the shared objects is part of the story
+            self.record.calls.extend(earlier.calls)
+            self.record.call_count = earlier.call_count
+        elif self._process and not self._process.is_alive:
+            self._end_process()
+        record = self.record
+        try:
+            yield record
+        finally:
+            record.inherit(self._groundwork)
+            record.cpu_seconds = self.allowance.cpu_seconds
+            if not self._is_shared:
+                self._end_process()
+            if record.touched and self.box.workdir.growth() > limits.disk_mb * MEGABYTE:
+                record.trouble = record.trouble or Trouble("disk", limits=limits)
+            if not self._is_shared:
+                self.box.workdir.reset(self.files)
+
+    def _end_process(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.end()
+
+    def start_process(self, console: Any, stdin: bytes = b"") -> StudentProcess:
+        try:
+            return StudentProcess(self.box, self, console, stdin)
+        except Stop as stop:
+            self.stopped(stop)
+        except OSError as error:
+            self.stopped(Stop("fault", f"no process could be started ({error.strerror})"))
+
+    def process(self) -> StudentProcess:
+        """The process for the running check's calls."""
+        if (
+            self._process
+            and not self._process.is_alive
+            and self.is_collecting
+            and not self._is_shared
+        ):
+            self._end_process()  # one module's crash must not take the next import with it
+        if self._process is None:
+            self._process, self._imported = self.start_process(self), set()
+        return self._process
+
+    def load(self, module: str) -> StudentProcess:
+        """The process, with the module imported."""
+        file = self.modules.get(module, "")
+        if module in self.runaway_imports:
+            self.fail(self.runaway_imports[module])
+        if file.endswith(".py") and file not in self.files:
+            self.fail(Trouble("no file", file=file))
+        process = self.process()
+        if module not in self._imported:
+            outer, self._importing = self._importing, module
+            try:
+                process.request("import", module)
+            except BaseException as error:
+                if raised_by_student(error) is None:
+                    raise
+                self.fail(self.trouble_from(error))
+            finally:
+                self._importing = outer
+            self._imported.add(module)
+        return process
+
+    def _locate(self, origin: Origin) -> StudentProcess:
+        return self.load(origin[0]) if origin[0] in self.modules else self.process()
+
+    def ask(self, operation: str, module: str, *parts: Any) -> Any:
+        """Look at or change one of the student's modules."""
+        value = self.load(module).request(operation, module, *parts)
+        is_definition = (link := link_of(value)) is not None and link.origin is not None
+        if not (is_definition and self.is_collecting):
+            self.record.touched = True
+        if self._wide_depth and (
+            operation == "assign" or not (is_definition or _is_constant(value))
+        ):
+            self._is_shared = True
+        return value
+
+    def operate(
+        self, perform: Callable[..., Any], name: str, target: Any, /, *args: Any, **keywords: Any
+    ) -> Any:
+        if name == "pickle":
+            return self._pickled(perform, target)
+        self._is_shared |= self._wide_depth > 0
+        return calls.operate(self.record, perform, name, target, args, keywords)
+
+    def _pickled(self, perform: Callable[..., Any], target: Any) -> Any:
+        try:
+            return perform("pickle", target)
+        except Exception as error:
+            kind = type(target).__name__
+            raise Stop("uncrossable", f"a {kind} cannot be copied to a program") from error
+
+    def trouble_from(self, error: BaseException) -> Trouble:
+        raised = raised_by_student(error)
+        assert raised is not None
+        trouble = Trouble("exception", raised.text, raised.places, raised.name)
+        trouble.importing = self.modules.get(self._importing, "")
+        if raised.name == "EOFError" and self._reads_at_end:
+            trouble.cause = "input"
+        lacking = re.match(r"cannot import name '(\w+)' from '([\w.]+)'", raised.text)
+        if raised.name == "ImportError" and lacking and lacking[2] in self.modules:
+            return Trouble("no name", lacking[1], raised.places, file=self.modules[lacking[2]])
+        absent = re.match(r"No module named '([\w.]+)'", raised.text)
+        file = self.modules.get(absent[1]) if absent else None
+        if raised.name == "ModuleNotFoundError" and file and file not in self.files:
+            return Trouble("no file", file=file)
+        return trouble
+
+    def stopped(self, stop: Stop) -> NoReturn:
+        trouble = Trouble(stop.cause, stop.detail, stop.places, limits=self.allowance.limits)
+        if self.program and self.program.stop is stop:
+            raise CheckStopped(trouble)  # `run_program` decides what it means
+        trouble.importing = self.modules.get(self._importing, "")
+        has_full_limits = self.allowance.limits == self.box.limits and not self.record.call_count
+        if self._importing and stop.cause in _RUNAWAY_CAUSES and has_full_limits:
+            self.runaway_imports[self._importing] = trouble
+            self.allowance = Allowance(self.box.limits)
+        self.fail(trouble)
+
+    def fail(self, trouble: Trouble) -> NoReturn:
+        if not self.is_collecting:
+            self.record.trouble = self.record.trouble or trouble
+        raise CheckStopped(trouble)
+
+    def reprs_of(self, handles: list[Any]) -> dict[int, str]:
+        """Ask objects how they print. Nothing that goes wrong here counts against anyone."""
+        record, self.record = self.record, Record()
+        reprs = {}
+        for handle in handles:
+            with contextlib.suppress(Exception, CheckStopped, SystemExit):
+                reprs[id(handle)] = repr(handle)
+        self.record = record
+        return reprs
+
+    # The console of the process that serves calls.
+
+    def write(self, text: str, is_error: bool) -> None:
+        self.record.printed += text[: max(0, _KEPT_PRINTED - len(self.record.printed))]
+        if not self._importing:
+            (sys.stderr if is_error else sys.stdout).write(text)
+
+    def read_line(self, places: list[Place]) -> str:
+        self._reads_at_end += 1
+        if self._reads_at_end > MAX_READS_AT_END:
+            self.fail(
+                Trouble("input", places=places, importing=self.modules.get(self._importing, ""))
+            )
+        return ""
+
+    def script_reached(self, name: str, ran_out: bool, places: list[Place]) -> None:
+        raise Stop("garbled")
+
+
+def _is_constant(value: Any) -> bool:
+    if type(value) in (tuple, frozenset):
+        return all(map(_is_constant, value))
+    return link_of(value) is None and type(value).__hash__ is not None
+
+
+def active_bench() -> Bench:
+    if current is None:
+        pytest.skip("this check needs the sandbox: run it with `grade`")
+    return current

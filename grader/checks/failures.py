@@ -1,0 +1,84 @@
+"""Sort an exception that left a check: the student's, a stop, a skip, or the check's own."""
+
+import linecache
+import traceback
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..sandbox.limits import Stop
+from ..sandbox.process import raised_by_student
+from ..sandbox.wire.handles import link_of
+from . import asserts
+from .bench import Bench, CheckStopped
+from .dialogue import TranscriptMismatch
+from .record import Failure, Trouble
+
+_MAX_REPRS = 20
+
+
+def note_exception(bench: Bench, checks: Path, error: BaseException, skip: str | None) -> None:
+    record = bench.record
+    if not record.passed:  # the first cause stands; what follows is usually its echo
+        return
+    if skip is not None:
+        record.skipped = skip
+    elif trouble := _trouble(bench, error):
+        record.trouble = trouble
+    else:
+        record.failure = _failure(bench, checks, error)
+
+
+def _trouble(bench: Bench, error: BaseException) -> Trouble | None:
+    if isinstance(error, CheckStopped):
+        return error.trouble
+    if isinstance(error, Stop):
+        return Trouble(error.cause, error.detail)
+    if raised_by_student(error):
+        return bench.trouble_from(error)
+    if isinstance(error, TranscriptMismatch) and error.dialogue and error.is_cut_short:
+        return error.dialogue._crash  # type: ignore[no-any-return]
+    if isinstance(error, pytest.fail.Exception) and str(error).startswith("Timeout"):
+        return Trouble("fault", "the check's own code ran for too long")
+    absent = bench.record.absent
+    if (
+        absent
+        and isinstance(error, AttributeError | ImportError)
+        and repr(absent.detail) in str(error)
+    ):
+        return absent
+    return None
+
+
+def _failure(bench: Bench, checks: Path, error: BaseException) -> Failure:
+    places = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if asserts.HELPER in frame.f_globals
+    ]
+    where = source = ""
+    if places:
+        file, line = places[-1]
+        where = f"{Path(file).relative_to(checks).as_posix()}, line {line}"
+        source = linecache.getline(file, line).strip()
+    is_assertion = isinstance(error, AssertionError | pytest.fail.Exception)
+    failure = Failure(error, is_assertion, where, source)
+    if isinstance(error, AssertionError):
+        failure.compared = asserts.comparison_behind(error.__traceback__)
+    if failure.compared:
+        failure.reprs = bench.reprs_of(_handles_in([failure.compared.left, failure.compared.right]))
+    return failure
+
+
+def _handles_in(values: list[Any]) -> list[Any]:
+    handles = []
+    for _ in range(200):
+        if not values:
+            break
+        value = values.pop(0)
+        if link := link_of(value):
+            handles += [] if link.origin else [value]
+        elif type(value) in (list, tuple, set, dict):
+            values += list(value.values() if type(value) is dict else value)[:_MAX_REPRS]
+    return handles[:_MAX_REPRS]

@@ -1,0 +1,232 @@
+"""Find forbidden names in the code that a criterion's checks reach.
+
+This reads the syntax tree, so comments and strings are no offence, nor is a name that the
+student defines. It is a rule for honest students: `getattr` and `eval` get past it.
+"""
+
+import ast
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
+
+from ..sandbox.wire.names import Origin
+from .standins import module_files
+from .syntax import parse
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_TYPES = (list, str, dict, set, tuple, int, float)
+_KEYWORDS: dict[type, str] = {
+    ast.For: "for", ast.comprehension: "for", ast.While: "while", ast.Lambda: "lambda",
+    ast.Break: "break", ast.Continue: "continue", ast.Global: "global", ast.Try: "try",
+    ast.If: "if", ast.IfExp: "if", ast.Import: "import", ast.ImportFrom: "import",
+}  # fmt: skip
+
+# What each name of a scope is: the dotted names that it was imported as, or none if defined there.
+Scope = dict[str, set[str]]
+
+
+class Offence(NamedTuple):
+    file: str
+    line: int
+    name: str
+    # False for `x.sort()` where the student has a method `sort` too: only running could tell.
+    is_certain: bool = True
+
+
+def find_offences(
+    files: Mapping[str, bytes], forbidden: Collection[str], used: set[Origin], programs: set[str]
+) -> list[Offence]:
+    search = _Search(files, forbidden, follows_imports=bool(programs))
+    for module, name in used:
+        search.reach(module, name.partition(".")[0])
+    for program in programs:
+        search.reach_all(program)
+    return sorted(search.run())
+
+
+def _scope_nodes(scope: ast.AST) -> Iterator[ast.AST]:
+    pending = list(ast.iter_child_nodes(scope))
+    while pending:
+        node = pending.pop()
+        yield node
+        if not isinstance(node, (*_FUNCTIONS, *_COMPREHENSIONS, ast.ClassDef)):
+            pending += ast.iter_child_nodes(node)
+
+
+def _bindings(node: ast.AST, package: str) -> Iterator[tuple[str, str | None]]:
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        yield node.id, None
+    elif isinstance(node, ast.arg):
+        yield node.arg, None
+    elif isinstance(node, (*_DEFINITIONS, ast.ExceptHandler, ast.MatchAs)) and node.name:
+        yield node.name, None
+    elif isinstance(node, ast.Import):
+        for each in node.names:
+            root = each.name.partition(".")[0]
+            yield (each.asname, each.name) if each.asname else (root, root)
+    elif isinstance(node, ast.ImportFrom):
+        module = ".".join(filter(None, (package if node.level else "", node.module)))
+        for each in node.names:
+            yield each.asname or each.name, module if each.name == "*" else f"{module}.{each.name}"
+
+
+def _scope(node: ast.AST, package: str) -> Scope:
+    scope: Scope = {}
+    outer: set[str] = set()
+    for inner in _scope_nodes(node):
+        if isinstance(inner, ast.Global | ast.Nonlocal):
+            outer.update(inner.names)
+        for name, imported in _bindings(inner, package):
+            scope.setdefault(name, set()).update([imported] if imported else [])
+    return {name: imported for name, imported in scope.items() if name not in outer}
+
+
+class _Search:
+    def __init__(
+        self, files: Mapping[str, bytes], forbidden: Collection[str], follows_imports: bool
+    ) -> None:
+        self._forbidden = forbidden
+        self._follows_imports = follows_imports
+        self._modules = module_files(files)
+        trees = {file: parse(source) for file, source in files.items() if file.endswith(".py")}
+        self._trees = {file: tree for file, tree in trees.items() if tree}
+        self._globals = {file: _scope(tree, _package(file)) for file, tree in self._trees.items()}
+        self._members = {name for tree in self._trees.values() for name in _member_names(tree)}
+        self._seen: set[int] = set()
+        self._pending: list[tuple[str, ast.AST, list[Scope]]] = []
+        self._offences: set[Offence] = set()
+        self._reached: set[tuple[str, str]] = set()
+
+    def _add(self, file: str, statement: ast.AST) -> None:
+        if id(statement) not in self._seen:
+            self._seen.add(id(statement))
+            self._pending.append((file, statement, []))
+
+    def reach_all(self, file: str) -> None:
+        for statement in self._trees[file].body if file in self._trees else ():
+            self._add(file, statement)
+
+    def reach(self, module: str, name: str) -> None:
+        self._reach_in(self._modules.get(module, ""), name)
+
+    def _reach_in(self, file: str, name: str) -> None:
+        if file not in self._trees or (file, name) in self._reached:
+            return
+        self._reached.add((file, name))
+        for statement in self._trees[file].body:
+            for node in _definers(statement, name):
+                self._add(file, node)
+        for dotted in self._globals[file].get(name, ()):
+            self._imported(file, 0, dotted)
+        for module in self._globals[file].get("*", ()):
+            self.reach(module, name)
+
+    def run(self) -> set[Offence]:
+        while self._pending:
+            file, node, scopes = self._pending.pop()
+            self._inspect(file, node, scopes)
+            inner = scopes
+            if isinstance(node, (*_FUNCTIONS, *_COMPREHENSIONS)):
+                inner = [*scopes, _scope(node, _package(file))]
+            for child in ast.iter_child_nodes(node):
+                # Defaults are evaluated outside: in `def f(sorted=sorted)` the second is the builtin.
+                self._pending.append(
+                    (file, child, scopes if isinstance(child, ast.arguments) else inner)
+                )
+        return self._offences
+
+    def _offend(
+        self, file: str, line: int, names: Collection[str], is_certain: bool = True
+    ) -> None:
+        self._offences.update(
+            Offence(file, line, name, is_certain)
+            for name in self._forbidden
+            if name in names and line
+        )
+
+    def _inspect(self, file: str, node: ast.AST, scopes: list[Scope]) -> None:
+        line = getattr(getattr(node, "target", node), "lineno", 0)
+        if type(node) in _KEYWORDS:
+            self._offend(file, line, [_KEYWORDS[type(node)]])
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for _, dotted in _bindings(node, _package(file)):
+                self._imported(file, line, dotted or "")
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            self._name(file, node, scopes)
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+            self._attribute(file, node, scopes)
+
+    def _lookup(self, file: str, name: str, scopes: list[Scope]) -> set[str] | None:
+        return next(
+            (each[name] for each in (*scopes[::-1], self._globals[file]) if name in each), None
+        )
+
+    def _name(self, file: str, node: ast.Name, scopes: list[Scope]) -> None:
+        if not any(node.id in scope for scope in scopes):
+            self._reach_in(file, node.id)
+        imported = self._lookup(file, node.id, scopes)
+        if imported is None:
+            stars = self._globals[file].get("*", set())
+            if not any(
+                node.id in self._globals.get(self._modules.get(each, ""), {}) for each in stars
+            ):
+                self._offend(file, node.lineno, [node.id, *(f"{each}.{node.id}" for each in stars)])
+        for dotted in imported or ():
+            self._imported(file, node.lineno, dotted)
+
+    def _imported(self, file: str, line: int, dotted: str) -> None:
+        module, _, name = dotted.rpartition(".")
+        if dotted in self._modules or module in self._modules:
+            self.reach(module, name)
+            for each in (dotted, module) if self._follows_imports else ():
+                self.reach_all(self._modules.get(each, ""))
+        else:
+            self._offend(file, line, [dotted, *dotted.split(".")])
+
+    def _attribute(self, file: str, node: ast.Attribute, scopes: list[Scope]) -> None:
+        path, owner = [node.attr], node.value
+        while isinstance(owner, ast.Attribute):
+            path, owner = [owner.attr, *path], owner.value
+        imported = self._lookup(file, owner.id, scopes) if isinstance(owner, ast.Name) else None
+        line = node.end_lineno or node.lineno
+        for dotted in imported or ():
+            self._imported(file, line, ".".join([dotted, *path]))
+        if imported:
+            return
+        receiver = node.value.id if isinstance(node.value, ast.Name) else ""
+        builtin = [f"{kind.__name__}.{node.attr}" for kind in _TYPES if hasattr(kind, node.attr)]
+        if node.attr not in self._members:
+            self._offend(file, line, [node.attr, *builtin])
+        elif builtin and receiver not in ("self", "cls"):
+            self._offend(file, line, [node.attr, *builtin], is_certain=False)
+
+
+def _package(file: str) -> str:
+    return file.rpartition("/")[0].replace("/", ".")
+
+
+def _definers(statement: ast.stmt, name: str) -> Iterator[ast.AST]:
+    """The parts of a top-level statement that give `name` its value. Test code there is not one."""
+    if isinstance(statement, _DEFINITIONS):
+        nodes: list[ast.AST] = [statement]
+    else:
+        nodes = [statement, *_scope_nodes(statement)]
+    for node in nodes:
+        if isinstance(node, _DEFINITIONS):
+            if node.name == name:
+                yield node
+        elif isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            if any(
+                getattr(each, "id", "") == name for target in targets for each in ast.walk(target)
+            ):
+                yield node
+
+
+def _member_names(tree: ast.Module) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ClassDef):
+            yield from _scope(node, "")
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            yield node.attr

@@ -1,0 +1,162 @@
+"""One pytest session that collects and runs check files again and again.
+
+Starting pytest costs more than grading a submission, and it offers no public way to reuse
+a session. Every use of its private parts is in this file.
+"""
+
+import contextlib
+import ctypes
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Generator, Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import pytest
+import pytest_timeout
+from _pytest.config import _prepareconfig
+
+if sys.version_info < (3, 11):
+    from exceptiongroup import BaseExceptionGroup
+
+# They report, debug or cache, which only costs time here.
+_UNUSED_PLUGINS = (
+    "cacheprovider", "debugging", "doctest", "faulthandler", "junitxml", "pastebin", "setuponly",
+    "setupplan", "stepwise", "threadexception", "unraisableexception", "warnings",
+)  # fmt: skip
+
+
+class CheckTimedOut(pytest.fail.Exception):  # type: ignore[misc, name-defined]
+    def __init__(self) -> None:
+        super().__init__("Timeout: the check's own code ran for too long")
+
+
+class Host:
+    def __init__(self, checks: Path, scratch: Path, timeout: float, has_alarm: bool) -> None:
+        self._checks = checks
+        self._timer = pytest_timeout.Settings(timeout, "signal", False, True)
+        self._has_alarm = has_alarm and threading.current_thread() is threading.main_thread()
+        self.wide_scope: Callable[[], contextlib.AbstractContextManager[None]]
+        self._on_exception: Callable[[BaseException, str | None], None] = lambda *_: None
+        settings = scratch / "pytest.ini"  # so that no project's own settings are picked up
+        settings.write_text("[pytest]\n")
+        arguments = [
+            *("-c", str(settings), "--rootdir", str(checks), "--noconftest", "--capture=no"),
+            *("--assert=plain", "--disable-plugin-autoload", "-p", "no:terminal", str(checks)),
+            *(word for name in _UNUSED_PLUGINS for word in ("-p", f"no:{name}")),
+        ]
+        with pytest.MonkeyPatch.context() as patch:
+            for name in [name for name in os.environ if name.startswith("PYTEST_")]:
+                patch.delenv(name)
+            self._config = _prepareconfig(arguments, [pytest_timeout, self])
+            self._config.option.tbstyle = "no"
+            self._config._do_configure()
+        self._session = pytest.Session.from_config(self._config)
+        self._config.hook.pytest_sessionstart(session=self._session)
+
+    def close(self) -> None:
+        self._config._ensure_unconfigure()
+
+    @contextlib.contextmanager
+    def fresh_fixtures(self) -> Iterator[None]:
+        """Tear down, and then forget, every fixture and conftest that is met inside."""
+        manager, plugins = self._session._fixturemanager, self._config.pluginmanager
+        tables = {name: table for name, table in vars(manager).items() if type(table) is dict}
+        saved = {name: _copied(table) for name, table in tables.items()}
+        registered = plugins.get_plugins()
+        try:
+            yield
+        finally:
+            # Fixtures are still up only when a crash cut the file short, so more errors are noise.
+            with contextlib.suppress(Exception, pytest.fail.Exception, BaseExceptionGroup):
+                self._session._setupstate.teardown_exact(None)
+            for plugin in plugins.get_plugins() - registered:
+                plugins.unregister(plugin)
+            for name, table in tables.items():
+                table.clear()
+                table.update(saved[name])
+
+    def add_conftest(self, module: ModuleType) -> None:
+        self._config.pluginmanager.register(module, f"fairdeal-conftest-{id(module)}")
+
+    @contextlib.contextmanager
+    def timed(self) -> Iterator[None]:
+        self.pytest_timeout_set_timer(self._session)
+        try:
+            yield
+        finally:
+            pytest_timeout.pytest_timeout_cancel_timer(self._session)
+
+    def collect(self, file: str) -> dict[str, pytest.Item]:
+        """Import the file and give its tests by id. Raises what the import raises."""
+        module = pytest.Module.from_parent(self._session, path=self._checks / file, nodeid=file)
+        items = list(_items(module))
+        for item in items:
+            vars(item).update(repr_failure=_no_traceback, _repr_failure_py=_no_traceback)
+        return {item.nodeid: item for item in items}
+
+    def run(
+        self,
+        item: pytest.Item,
+        following: pytest.Item | None,
+        on_exception: Callable[[BaseException, str | None], None],
+    ) -> None:
+        """`on_exception` gets each exception at once, with the reason if it was a skip."""
+        self._on_exception = on_exception
+        with self.timed():
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_timeout_set_timer(self, item: Any) -> bool:
+        # Only our timer runs: a check's own shorter mark would make a busy machine cost points.
+        if item is not self._session:
+            return True
+        if self._has_alarm and hasattr(signal, "SIGALRM"):
+            pytest_timeout.pytest_timeout_set_timer(item, self._timer)
+            return True
+        # Without signals pytest-timeout ends the whole process, and the result with it.
+        interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
+        target = (ctypes.c_ulong(threading.get_ident()), ctypes.py_object(CheckTimedOut))
+        timer = threading.Timer(self._timer.timeout, interrupt, target)
+        timer.daemon = True
+        vars(item)["cancel_timeout"] = timer.cancel
+        timer.start()
+        return True
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, object, object]:
+        is_wide = fixturedef.scope != "function"
+        with self.wide_scope() if is_wide else contextlib.nullcontext():
+            return (yield)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if not report.passed:
+            error = call.excinfo.value if call.excinfo else AssertionError(str(report.longrepr))
+            reason = getattr(report, "wasxfail", None) or str(getattr(error, "msg", "") or "")
+            self._on_exception(error, reason if report.skipped else None)
+        return report
+
+
+def _items(collector: pytest.Collector) -> Iterator[pytest.Item]:
+    for node in collector.collect():
+        if isinstance(node, pytest.Item):
+            yield node
+        else:
+            yield from _items(node)
+
+
+def _copied(value: Any) -> Any:
+    if type(value) is dict:
+        return {key: _copied(item) for key, item in value.items()}
+    return value[:] if type(value) is list else value
+
+
+def _no_traceback(*args: Any, **kwargs: Any) -> str:
+    return ""

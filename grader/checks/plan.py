@@ -1,0 +1,169 @@
+"""Which checks each criterion counts. This is settled once, before any student's code runs."""
+
+import re
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..rubric import Criterion, Problem, Rubric, RubricError
+from ..text import closest, listing, shorten
+from .bench import CheckStopped
+from .record import Check
+from .runner import Files, Runner
+
+Plan = dict[str, list[Check]]
+
+
+def make_plan(rubric: Rubric, runner: Runner, files: Files) -> Plan:
+    """Checks are listed against `files`, the reference's if there is one. Raises RubricError."""
+    planner = _Planner(rubric, runner, files)
+    plan = {criterion.name: planner.checks_of(criterion) for criterion in rubric.criteria}
+    problems = [*rubric.problems, *planner.problems, *_leaks(rubric, plan)]
+    if problems:
+        raise RubricError(rubric.path, problems)
+    return plan
+
+
+def matches(pattern: str, name: str) -> bool:
+    """Only * and ? are special: brackets belong to ids. A match takes in what is below it."""
+    expression = re.escape(pattern).replace(r"\*", ".*").replace(r"\?", ".")
+    return re.fullmatch(rf"{expression}((::|\[).*)?", name, re.DOTALL) is not None
+
+
+def check_files(folder: Path) -> list[str]:
+    return sorted(
+        path.relative_to(folder).as_posix()
+        for path in folder.rglob("*.py")
+        if not path.name.startswith((".", "__")) and path.name != "conftest.py"
+    )
+
+
+class _Planner:
+    def __init__(self, rubric: Rubric, runner: Runner, files: Files) -> None:
+        self._rubric = rubric
+        self._runner = runner
+        self._files = files
+        self._sources = check_files(rubric.checks_folder)
+        self._listed: dict[str, list[Check] | None] = {}
+        self.problems: list[Problem] = []
+
+    def checks_of(self, criterion: Criterion) -> list[Check]:
+        found = self._cases(criterion) if criterion.cases else []
+        for pattern, line in criterion.patterns.items():
+            found += self._matching(criterion, pattern, line)
+        return [
+            check._replace(hidden=criterion.hidden, exact=criterion.exact)
+            for check in dict.fromkeys(found)
+        ]
+
+    def _matching(self, criterion: Criterion, written: str, line: int) -> list[Check]:
+        file_pattern, separator, rest = written.partition("::")
+        file_pattern = file_pattern.replace("\\", "/").removeprefix("./")
+        pattern = file_pattern + separator + rest
+        sources = [source for source in self._sources if matches(file_pattern, source)]
+        listed = [self._list(source, line) for source in sources]
+        available = [check for checks in listed for check in checks or ()]
+        found = [check for check in available if matches(pattern, check.id)]
+        if found or None in listed:
+            return found
+        if not sources:
+            problem = "which is not a file under assignment/checks/"
+            guess = closest(file_pattern.rpartition("checks/")[2], self._sources)
+            choices = self._sources
+        else:
+            problem = "which matches no check"
+            choices = list(dict.fromkeys(check.id.partition("[")[0] for check in available))
+            by_name = {choice.partition("::")[2]: choice for choice in choices}
+            guess = by_name.get(closest(rest, by_name) or "")
+        if guess:
+            fix = f'Did you mean "{guess}"?'
+        else:
+            fix = (
+                f"There is {listing(choices)}." if choices else "Add a function named test_… there."
+            )
+        self.problems.append(
+            Problem(line, f'"{criterion.name}" lists "{written}", {problem}. {fix}')
+        )
+        return []
+
+    def _list(self, source: str, line: int) -> list[Check] | None:
+        if source not in self._listed:
+            self._listed[source] = None
+            try:
+                if self._rubric.files:  # without them, every import would fail as well
+                    self._listed[source] = self._runner.list_file(source, self._files)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:
+                self.problems.append(Problem(line, self._import_problem(source, error)))
+        return self._listed[source]
+
+    def _import_problem(self, source: str, error: BaseException) -> str:
+        if type(error).__name__ == "CollectError":
+            error = error.__cause__ or error
+        frames = traceback.walk_tb(error.__traceback__)
+        lines = [
+            line for frame, line in frames if frame.f_code.co_filename.endswith(Path(source).name)
+        ]
+        line = error.lineno if isinstance(error, SyntaxError) else next(reversed(lines), None)
+        where = f"{source}, line {line}," if line else source
+        if isinstance(error, CheckStopped):
+            if error.trouble.cause in ("fault", "uncrossable"):
+                return f"{where} cannot be loaded: {error.trouble.detail}."
+            return (
+                f"{where} uses the student's code as it is imported, so it needs a working "
+                "solution in reference/. Add or mend that, or move the use into a fixture."
+            )
+        fix = "Mend the file."
+        if isinstance(error, ModuleNotFoundError):
+            fix = 'If that is the student\'s module, add its file to "files"; if not, install it.'
+        reason = error.msg if isinstance(error, SyntaxError) else shorten(str(error), 300)
+        return f"{where} cannot be imported ({type(error).__name__}: {reason}). {fix}"
+
+    def _cases(self, criterion: Criterion) -> list[Check]:
+        folder = self._rubric.checks_folder / criterion.cases
+        inputs, outputs = (
+            {path.stem for path in folder.glob(f"[!.]*{end}")} for end in (".in", ".out")
+        )
+        problems: list[str] = []
+        for present, absent, names in (
+            (".in", ".out", inputs - outputs),
+            (".out", ".in", outputs - inputs),
+        ):
+            problems += [
+                f"{criterion.cases}/{name}{present} has no {name}{absent}. Add it, even if empty."
+                for name in names
+            ]
+        if not inputs | outputs:
+            problems.append(
+                f'"cases" is "{criterion.cases}", but assignment/checks/{criterion.cases}/ '
+                "holds no NAME.in and NAME.out. Add them, or correct the name."
+            )
+        self.problems += [Problem(criterion.line, text) for text in problems]
+        return [
+            Check(
+                f"{criterion.cases}/{name}",
+                f"Case {name}",
+                criterion.cases,
+                program=criterion.program,
+            )
+            for name in sorted(inputs & outputs, key=_natural)
+        ]
+
+
+def _natural(name: str) -> list[str]:
+    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+
+
+def _leaks(rubric: Rubric, plan: Plan) -> Iterator[Problem]:
+    visible = {check.id: name for name in plan for check in plan[name] if not check.hidden}
+    for criterion in rubric.criteria:
+        shared = [
+            check.id for check in plan[criterion.name] if check.hidden and check.id in visible
+        ]
+        if shared:
+            yield Problem(
+                min(criterion.patterns.values(), default=criterion.line),
+                f'"{criterion.name}" is hidden, but "{visible[shared[0]]}" would show its check '
+                f"{shared[0]}. Narrow the pattern of one of them.",
+            )

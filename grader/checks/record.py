@@ -1,0 +1,99 @@
+"""What was seen while one check ran. Verdicts and wording are made from this, elsewhere."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from ..sandbox.limits import Cause, Limits, Place
+from ..sandbox.wire.names import Origin
+from .dialogue import Dialogue
+
+KEPT_CALLS = 12
+
+
+class Check(NamedTuple):
+    id: str
+    title: str
+    source: str  # the check file, or the folder of cases
+    hidden: bool = False
+    exact: bool = False
+    program: str = ""  # set for an .in/.out case
+
+
+@dataclass
+class Trouble:
+    """Something that ended the check before it could judge an answer."""
+
+    cause: Cause | Literal["exception", "no file", "no name", "input", "script"]
+    detail: str = ""
+    places: list[Place] = field(default_factory=list)
+    exception: str = ""  # the type's name; `detail` is its message
+    importing: str = ""  # the file, if it happened on import
+    file: str = ""  # the file that is missing, or lacks the name in `detail`
+    dialogue: Dialogue | None = None
+    limits: Limits | None = None
+
+
+@dataclass
+class Call:
+    text: str
+    origin: Origin | None
+    args: tuple[Any, ...]
+    before: tuple[Any, ...]  # copies of the arguments as they were
+    variable: str = ""  # the name by which later calls refer to the result
+    result: Any = None
+    has_returned: bool = False
+    printed: str = ""
+
+
+class Compared(NamedTuple):
+    """The comparison in the assertion that failed."""
+
+    operator: str
+    left: Any
+    right: Any
+    left_source: str = ""
+    right_source: str = ""
+
+
+@dataclass
+class Failure:
+    """An exception in the check's own code."""
+
+    error: BaseException
+    is_assertion: bool
+    where: str  # file and line, for the instructor
+    source: str
+    compared: Compared | None = None
+    # How the student's objects print, asked while their process was still there.
+    reprs: dict[int, str] = field(default_factory=dict)
+
+
+@dataclass
+class Record:
+    calls: deque[Call] = field(default_factory=lambda: deque(maxlen=KEPT_CALLS))
+    call_count: int = 0
+    used: set[Origin] = field(default_factory=set)
+    programs: set[str] = field(default_factory=set)
+    touched: bool = False
+    # The verdict may rest on what a student's object said about one of the check's values.
+    took_their_word: bool = False
+    printed: str = ""
+    stdin: str = ""  # what a case piped in
+    dialogue: Dialogue | None = None
+    trouble: Trouble | None = None
+    absent: Trouble | None = None  # a name that was looked for in vain, perhaps by `hasattr`
+    failure: Failure | None = None
+    skipped: str | None = None
+    cpu_seconds: float = 0
+
+    @property
+    def passed(self) -> bool:
+        return self.trouble is None and self.failure is None and self.skipped is None
+
+    def inherit(self, earlier: "Record") -> None:
+        """Take on what was done for this check while its file or a wide fixture was set up."""
+        self.used |= earlier.used
+        self.programs |= earlier.programs
+        self.touched |= earlier.touched
+        self.took_their_word |= earlier.took_their_word

@@ -1,0 +1,205 @@
+"""Run checks against one set of files after another, in this process."""
+
+import contextlib
+import io
+import sys
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ..sandbox.box import Sandbox
+from ..sandbox.limits import Limits
+from . import asserts, dialogue, programs
+from .bench import Bench, CheckStopped
+from .failures import note_exception
+from .host import Host
+from .importing import Imports
+from .record import Check, Record
+from .standins import module_files, unavailable_to
+
+Files = Mapping[str, bytes]
+# A criterion may spend this many whole limits on checks that time out.
+FULL_TIMEOUTS = 2
+_SHORT_SHARE = 1 / 4
+
+
+class _Discard(io.StringIO):
+    """A check's own output may hold hidden answers, so it goes nowhere."""
+
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+class Budgets:
+    """After two timeouts, a criterion's other checks still run, but only briefly."""
+
+    def __init__(self, limits: Limits, criteria: Mapping[Check, Sequence[str]]) -> None:
+        self._limits = limits
+        self._criteria = criteria
+        self._timeouts: Counter[str] = Counter()
+        self._slowest = 0.0
+
+    def limits_for(self, check: Check) -> Limits:
+        if any(self._timeouts[name] < FULL_TIMEOUTS for name in self._criteria[check]):
+            return self._limits
+        # Never less than this submission's finished checks have shown that it needs.
+        share = min(1, max(_SHORT_SHARE, 2 * self._slowest / self._limits.cpu_seconds))
+        return self._limits._replace(
+            cpu_seconds=round(self._limits.cpu_seconds * share, 2),
+            wall_seconds=round(self._limits.wall_seconds * share, 2),
+        )
+
+    def spend(self, check: Check, record: Record) -> None:
+        trouble = record.trouble
+        if trouble is None:
+            self._slowest = max(self._slowest, record.cpu_seconds)
+        elif trouble.cause in ("cpu", "wall") or trouble.detail == "growing":
+            self._timeouts.update(self._criteria[check])
+
+
+class Runner:
+    def __init__(self, checks: Path, box: Sandbox, expected_files: Sequence[str]) -> None:
+        self._checks = checks.resolve()
+        self._box = box
+        self._expected_files = expected_files
+        self._modules = module_files(expected_files)
+        self._imports = Imports(self._checks, self._modules, box.workdir.path)
+        self._star_names: dict[str, list[str]] = {}
+        self._host: Host | None = None
+
+    @property
+    def host(self) -> Host:
+        if self._host is None:
+            timeout = 1.25 * self._box.limits.backstop_seconds
+            self._host = Host(self._checks, self._box.scratch, timeout, not self._box.is_portable)
+        return self._host
+
+    def close(self) -> None:
+        if self._host:
+            self._host.close()
+
+    def _bench(self, files: Files) -> Bench:
+        return Bench(self._box, files, self._expected_files, self._modules, self._star_names)
+
+    def list_file(self, file: str, files: Files) -> list[Check]:
+        """The checks in a file. Raises whatever importing it raises."""
+        bench = self._bench(files)
+        bench.is_listing = True
+        with self._file_session(bench):
+            items = self._collect(bench, file)
+            return [Check(name, _title(item), file) for name, item in items.items()]
+
+    def run(self, files: Files, criteria: Mapping[Check, Sequence[str]]) -> dict[Check, Record]:
+        """`criteria` gives the checks to run, each with the names of the criteria that count it."""
+        bench, budgets = self._bench(files), Budgets(self._box.limits, criteria)
+        records: dict[Check, Record] = {}
+
+        # Hidden checks run last and apart, so nothing of them can reach a visible one.
+        def group(check: Check) -> tuple[bool, str, str]:
+            return check.hidden, check.source, check.program
+
+        for _, members in groupby(sorted(criteria, key=group), group):
+            pending = list(members)
+            run_some = self._run_cases if pending[0].program else self._run_tests
+            while pending:
+                with self._file_session(bench):
+                    for check, record in run_some(bench, budgets, pending):
+                        budgets.spend(check, record)
+                        records[check] = record
+                pending = [check for check in pending if check not in records]
+        return records
+
+    @contextlib.contextmanager
+    def _file_session(self, bench: Bench) -> Iterator[None]:
+        with bench.for_file(), pytest.MonkeyPatch.context() as patch, warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            patch.chdir(self._box.workdir.path)
+            for stream, stand_in in (
+                ("stdout", _Discard),
+                ("stderr", _Discard),
+                ("stdin", io.StringIO),
+            ):
+                patch.setattr(sys, stream, stand_in())
+            with self._imports.afresh(), self.host.fresh_fixtures():
+                yield
+
+    def _collect(self, bench: Bench, file: str) -> dict[str, pytest.Item]:
+        self.host.wide_scope = bench.wide_scope
+        bench.is_collecting = True
+        try:
+            with bench.wide_scope(), self.host.timed():
+                for folder in reversed(Path(file).parents):
+                    if (conftest := self._checks / folder / "conftest.py").is_file():
+                        self.host.add_conftest(self._imports.load_conftest(conftest))
+                return self.host.collect(file)
+        finally:
+            bench.is_collecting = False
+
+    def _run_tests(
+        self, bench: Bench, budgets: Budgets, checks: list[Check]
+    ) -> Iterator[tuple[Check, Record]]:
+        """Stops early when a crash takes objects that later checks share; they start over."""
+        note = partial(note_exception, bench, self._checks)
+        try:
+            items = self._collect(bench, checks[0].source)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            note(
+                error.__cause__ or error
+                if isinstance(error, pytest.Collector.CollectError)
+                else error,
+                None,
+            )
+            yield from ((check, bench.record) for check in checks)
+            return
+        order = {name: position for position, name in enumerate(items)}
+        checks = sorted(checks, key=lambda check: order.get(check.id, -1))
+        for check, following in zip(checks, [*checks[1:], None], strict=True):
+            dialogue.exact_by_default = check.exact
+            with bench.for_check(budgets.limits_for(check)) as record:
+                item = items.get(check.id)
+                if item is None:
+                    record.skipped = "the list of checks in its file depends on the submission"
+                else:
+                    record.trouble = unavailable_to(getattr(item, "function", None))
+                    try:
+                        self.host.run(item, items.get(following.id) if following else None, note)
+                    except (pytest.exit.Exception, pytest.fail.Exception) as error:
+                        note(
+                            error, "it called pytest.exit" if isinstance(error, Exception) else None
+                        )
+            asserts.forget()
+            yield check, record
+            if bench.has_lost_shared_state:
+                return
+
+    def _run_cases(
+        self, bench: Bench, budgets: Budgets, checks: list[Check]
+    ) -> Iterator[tuple[Check, Record]]:
+        for check in checks:
+            stdin, expected = (
+                dialogue.read_transcript(self._checks / f"{check.id}{end}")
+                for end in (".in", ".out")
+            )
+            with bench.for_check(budgets.limits_for(check)) as record:
+                record.stdin = stdin
+                try:
+                    shown = programs.run(bench, check.program, stdin)
+                    dialogue.assert_transcript(shown, expected, exact=check.exact)
+                except (AssertionError, CheckStopped) as error:
+                    note_exception(bench, self._checks, error, None)
+            yield check, record
+
+
+def _title(item: Any) -> str:
+    summary = (getattr(item.function, "__doc__", None) or "").strip().partition("\n")[0]
+    name, bracket, case = item.name.partition("[")
+    words = name.removeprefix("test").replace("_", " ").strip() or name
+    return f"{summary.rstrip('.') or words[0].upper() + words[1:]} {bracket}{case}".strip()

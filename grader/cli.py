@@ -1,0 +1,43 @@
+"""The `grade` command: dispatch, and the exit status."""
+
+import signal
+import sys
+import traceback
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from .errors import UsageError
+from .reports.terminal import say
+from .text import printable
+
+# Each is a module of `commands`, imported only when it is asked for.
+SUBCOMMANDS: tuple[str, ...] = ()
+
+
+def run(arguments: list[str]) -> int:
+    name, program = "one", "grade"
+    if arguments and arguments[0] in SUBCOMMANDS:
+        name, program, arguments = arguments[0], f"grade {arguments[0]}", arguments[1:]
+    try:
+        command = import_module(f"grader.commands.{name}").command
+        return int(command.main(arguments, program, standalone_mode=False) or 0)
+    except click.ClickException as error:
+        say(f"{printable(error.format_message())}\nSee `{program} --help`.", err=True)
+        return 2
+    except UsageError as error:
+        say(printable(str(error)), err=True)
+        return 2
+    except (click.Abort, KeyboardInterrupt):
+        say("Interrupted.", err=True)
+        return 130
+    except Exception:
+        say(printable(traceback.format_exc()), err=True)
+        say("Fairdeal itself failed, which is a bug. This is no verdict on the work.", err=True)
+        return 3
+
+
+def main() -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up too
+    sys.exit(run(sys.argv[1:]))

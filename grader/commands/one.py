@@ -1,0 +1,61 @@
+"""`grade [SUBMISSION]`"""
+
+from pathlib import Path
+
+import click
+
+from .. import __version__
+from ..errors import UsageError
+from ..reports.terminal import say, summary
+from ..results import redacted
+from .shared import choose_rubric, open_grader, require_sandbox_option, rubric_option, shown_path
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"]})
+@click.argument(
+    "submission", required=False, type=click.Path(exists=True, readable=False, path_type=Path)
+)
+@rubric_option
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="grade-report",
+    metavar="DIR",
+    help="Where report.html and results.json go. By default, grade-report.",
+)
+@click.option("--show-hidden", is_flag=True, help="Show the checks of hidden criteria too.")
+@click.option(
+    "--fail-under",
+    type=float,
+    metavar="POINTS",
+    help="Exit with 1 if the score is lower, or needs review.",
+)
+@require_sandbox_option
+@click.version_option(__version__, message="Fairdeal %(version)s")
+def command(
+    submission: Path | None,
+    rubric_path: Path | None,
+    out: Path,
+    show_hidden: bool,
+    fail_under: float | None,
+    require_sandbox: bool,
+) -> int:
+    """Grade SUBMISSION: a folder, a file, a zip or a tar. Without one, grade this folder."""
+    rubric = choose_rubric(rubric_path, submission, or_bundled=True)
+    path = (submission or Path.cwd()).resolve()
+    if out.absolute().parent.resolve().is_relative_to(path) and out.is_symlink():
+        raise UsageError(f"{out} is a link inside the submission. Choose a folder with --out.")
+    target = out.resolve()
+    with open_grader(rubric, [path, target], require_sandbox) as grader:
+        from ..intake import read_submission
+        from ..reports.files import write_reports
+
+        ours = [target, *(folder.resolve() for folder in rubric.folders)]
+        work = read_submission(path, grader.template, skip=ours)
+        result = grader.grade(work)
+    if not show_hidden:
+        result = redacted(result)
+    write_reports(target, result, work.files)
+    say(f"{summary(result)}\nReport: {shown_path(out / 'report.html')}")
+    is_enough = fail_under is None or (result.status == "graded" and result.score >= fail_under)
+    return 0 if is_enough else 1

@@ -1,0 +1,91 @@
+"""What the commands have in common: choosing the rubric, and opening a grader for it."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..errors import UsageError
+from ..reports.terminal import say, weakness
+from ..rubric import Rubric, find_rubric, read_rubric
+from ..rubric.locate import RUBRIC_NAME, bundled_rubric
+from ..sandbox.box import Sandbox, forced_mode
+from ..sandbox.limits import Stop
+from ..text import one_line
+
+if TYPE_CHECKING:
+    from ..grading import Grader
+
+rubric_option = click.option(
+    "--rubric",
+    "rubric_path",
+    type=click.Path(exists=True, path_type=Path),
+    metavar="FILE",
+    help="The rubric. By default, rubric.yaml in this folder or above.",
+)
+require_sandbox_option = click.option(
+    "--require-sandbox", is_flag=True, help="Refuse to run unless student code is fully confined."
+)
+
+
+def shown_path(path: Path) -> str:
+    """As short as the user would type it."""
+    with contextlib.suppress(ValueError):
+        path = path.absolute().relative_to(Path.cwd())
+    return one_line(str(path))
+
+
+def choose_rubric(
+    named: Path | None, untrusted: Path | None = None, or_bundled: bool = False
+) -> Rubric:
+    if named and named.is_dir():
+        named /= RUBRIC_NAME
+    if path := named or find_rubric(untrusted):
+        rubric = read_rubric(path)
+        say(f"Rubric: {shown_path(path)}")
+        return rubric
+    if or_bundled and untrusted and (path := bundled_rubric()):
+        from ..intake import read_submission, read_template
+
+        rubric = read_rubric(path)
+        arrived = read_submission(untrusted, read_template(rubric.template_folder, rubric.files))
+        if arrived.recognised:
+            say(f"Rubric: the bundled assignment, {rubric.title}")
+            return rubric
+    message = f"There is no {RUBRIC_NAME} in this folder or above. Name one with --rubric FILE."
+    if untrusted and (find_rubric() or os.path.exists(untrusted / RUBRIC_NAME)):
+        message = (
+            f"The only {RUBRIC_NAME} here lies inside the submission, and its checks would run "
+            "with your rights. Name a rubric that you trust with --rubric FILE."
+        )
+    raise UsageError(message)
+
+
+@contextlib.contextmanager
+def open_grader(
+    rubric: Rubric, secrets: list[Path], require_sandbox: bool = False
+) -> Iterator["Grader"]:
+    try:
+        forced_mode()
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    with contextlib.closing(Sandbox(rubric.limits, [rubric.root, *secrets])) as box:
+        from ..grading import Grader  # only now: the sandbox warms up while pytest loads
+        from ..protection import describe_protection
+
+        try:
+            protection = describe_protection(box.protections())
+        except Stop as stop:
+            raise RuntimeError(stop.detail) from None
+        if protection.gaps and require_sandbox:
+            raise UsageError(
+                f"{weakness(protection)} Nothing was graded, because of --require-sandbox. "
+                "Use Linux 6.2 or later, with Landlock and seccomp switched on."
+            )
+        if protection.gaps:
+            say(click.style("Warning: ", fg="yellow", bold=True) + weakness(protection), err=True)
+        with Grader(rubric, box) as grader:
+            yield grader

@@ -1,0 +1,92 @@
+"""Which side of a failed comparison is the student's, and how to show the two."""
+
+import ast
+from typing import Any, NamedTuple
+
+from ..checks.describe import describe, without_addresses
+from ..checks.record import Call, Compared, Record
+from ..results import Comparison, Span
+from ..sandbox.wire.handles import link_of
+from ..text import shorten
+from .marking import mark
+
+_WORDS = {
+    "==": "", "is": "", "≈": "about ", "!=": "anything but ", "is not": "anything but ",
+    "<": "less than ", "<=": "at most ", ">": "more than ", ">=": "at least ",
+    "in": "one of ", "not in": "none of ",
+    "has": "something that contains ", "lacks": "something that does not contain ",
+}  # fmt: skip
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "in": "has", "not in": "lacks"}
+_LONGEST = 20_000
+
+
+class Sides(NamedTuple):
+    operator: str  # read as: actual OPERATOR expected
+    actual: Any
+    expected: Any
+    subject: str  # the actual side as the check wrote it
+    call: Call | None  # the call that returned the actual value
+    holder: Call | None  # or the one that had it as an argument
+
+
+def sides_of(compared: Compared, record: Record) -> Sides:
+    operator, left, right, left_source, right_source = compared
+    is_reversed = operator in _WORDS and (
+        _evidence(right, right_source, record) > _evidence(left, left_source, record)
+    )
+    if is_reversed:
+        operator, left, right, left_source = (
+            _MIRRORED.get(operator, operator),
+            right,
+            left,
+            right_source,
+        )
+    calls = list(reversed(record.calls))
+    # Equal small values are the same object, so only the latest call can be told from it.
+    call = next((each for each in calls[:1] if each.has_returned and each.result is left), None)
+    holder = next((each for each in calls if _is_argument(left, each)), None)
+    return Sides(operator, left, right, left_source, call, holder)
+
+
+def _is_argument(value: Any, call: Call) -> bool:
+    return type(value) in (list, dict, set) and any(value is argument for argument in call.args)
+
+
+def _evidence(value: Any, source: str, record: Record) -> int:
+    """How surely this side came from the student."""
+    if source and _is_literal(source):
+        return -1
+    if link_of(value) or any(call.has_returned and call.result is value for call in record.calls):
+        return 2
+    if any(_is_argument(value, call) for call in record.calls):
+        return 1
+    if type(value).__module__.startswith("_pytest") or "expect" in source.lower():
+        return -1
+    shown = record.dialogue
+    is_output = shown is not None and type(value) is str and value in (shown.text, shown.output)
+    return int(is_output or (type(value) is str and bool(value) and value == record.printed))
+
+
+def _is_literal(source: str) -> bool:
+    try:
+        ast.literal_eval(source)
+    except (ValueError, SyntaxError, TypeError):
+        return False
+    return True
+
+
+def shown(value: Any, reprs: dict[int, str], most: int = _LONGEST) -> str:
+    return describe(value, most, {key: without_addresses(text) for key, text in reprs.items()})
+
+
+def comparison_of(sides: Sides, reprs: dict[int, str]) -> Comparison:
+    actual, expected = shown(sides.actual, reprs), shown(sides.expected, reprs)
+    subject = "" if sides.call else shorten(sides.subject, 120)
+    if sides.operator in ("==", "is") and actual != expected:
+        return Comparison(*mark(expected, actual, by_word=type(sides.actual) is not str), subject)
+    if sides.operator in _WORDS:
+        same = "the very same object as " if sides.operator == "is" else ""
+        expected = same + _WORDS[sides.operator] + expected
+    else:
+        expected = sides.operator.capitalize()
+    return Comparison([Span(shorten(expected, 300))], [Span(shorten(actual, 300))], subject)

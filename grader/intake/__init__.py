@@ -1,0 +1,5 @@
+"""Whatever was handed in becomes a Submission. It is only read, and never unpacked to disk."""
+
+from .submission import Submission, Template, read_submission, read_template
+
+__all__ = ["Submission", "Template", "read_submission", "read_template"]

@@ -1,0 +1,53 @@
+"""Every file that was handed in, looking inside archives where the work is not found outside."""
+
+import contextlib
+import io
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from . import kinds
+from .entries import Entry, Refusal, file_entry, folder_entries
+
+MAX_NESTING = 3
+_MAX_INNER_BYTES = 256 * 1024**2
+
+
+def list_path(path: Path, skip: Collection[Path], stack: contextlib.ExitStack) -> list[Entry]:
+    """The entries stay readable for as long as `stack` is open."""
+    if path.is_dir():
+        return folder_entries(path, skip)
+    entry = file_entry(path, (path.name,))
+    stream = stack.enter_context(path.open("rb"))
+    is_archive = kinds.has_archive_content(stream.read(512))
+    if not is_archive or kinds.kind_by_name(path.name):  # a .docx is a zip too
+        return [entry]
+    from .archives import Budget, archive_entries  # late: most submissions need no archive code
+
+    stream.seek(0)
+    return archive_entries(stream, (), Budget())
+
+
+def with_archives_opened(
+    entries: list[Entry], is_enough: Callable[[list[Entry]], bool]
+) -> list[Entry]:
+    budget = None
+    held = 0
+    for depth in range(MAX_NESTING + 1):
+        packed = [entry for entry in entries if kinds.has_archive_name(entry.parts[-1])]
+        if not packed or is_enough(entries):
+            break
+        if depth == MAX_NESTING:
+            raise Refusal(f"its archives are nested more than {MAX_NESTING} deep")
+        from .archives import Budget, archive_entries
+
+        budget = budget or Budget()
+        entries = [entry for entry in entries if not kinds.has_archive_name(entry.parts[-1])]
+        for archive in packed:
+            held += archive.size
+            if held > _MAX_INNER_BYTES:
+                raise Refusal(f"the archives in it are over {_MAX_INNER_BYTES // 1024**2} MB")
+            data = archive.read()
+            if kind := kinds.kind_by_content(data) if data[:2] != b"PK" else None:
+                raise Refusal(f"{archive.path} is {kind}, whatever its name says")
+            entries += archive_entries(io.BytesIO(data), archive.parts, budget)
+    return entries

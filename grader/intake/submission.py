@@ -1,0 +1,269 @@
+"""Pick the student's work out of what arrived, and say what had to be assumed."""
+
+import contextlib
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import UsageError
+from ..text import listing
+from . import kinds
+from .entries import Entry, Refusal, folder_entries
+from .listing import list_path, with_archives_opened
+from .matching import candidates, is_in_place
+from .source import normalised
+
+MAX_SOURCE_BYTES = 1024**2
+MAX_KEPT_BYTES = 32 * 1024**2
+MAX_KEPT_FILES = 500
+_NEVER_USED = re.compile(
+    r"(conftest|sitecustomize|usercustomize)\.py|pytest\.ini|rubric\.yaml|.*\.(py[cdo]|pth|so)",
+    re.I,
+)
+_UNWRITABLE = re.compile(
+    r'[\0-\x1f<>:"|?*\\\ud800-\udfff]|[. ](/|$)|(^|/)(con|nul|aux|prn)(\.|/|$)', re.I
+)
+_MAX_PATH_BYTES = 200
+
+
+class Template(NamedTuple):
+    wanted: tuple[str, ...]
+    stubs: dict[str, bytes]
+    provided: dict[str, bytes]
+
+
+@dataclass
+class Submission:
+    name: str
+    files: dict[str, bytes] = field(default_factory=dict)  # the student's own, helpers included
+    notes: list[str] = field(default_factory=list)
+    needs_review: bool = False
+    undecided: set[str] = field(default_factory=set)  # wanted files that a person must pick
+    recognised: bool = False  # some file had a name that the rubric asks for
+
+    def review(self, note: str) -> None:
+        self.notes.append(note)
+        self.needs_review = True
+
+
+def read_template(folder: Path, wanted: tuple[str, ...]) -> Template:
+    try:
+        entries = folder_entries(folder) if folder.is_dir() else []
+        files = {entry.path: _cleaned(entry.path, entry.read()) for entry in entries}
+    except (Refusal, OSError) as error:
+        raise UsageError(f"Cannot use the template {folder}: {error}.") from None
+    stubs = {name: files.pop(name) for name in wanted if name in files}
+    return Template(wanted, stubs, files)
+
+
+def read_submission(path: Path, template: Template, skip: Collection[Path] = ()) -> Submission:
+    """`skip` names folders inside `path` that are the instructor's or the grader's."""
+    name = path.resolve().name
+    try:
+        with contextlib.ExitStack() as stack:
+            return from_entries(name, list_path(path, skip, stack), template)
+    except Refusal as refusal:
+        return refused(name, str(refusal), template)
+    except OSError as error:
+        where = Path(error.filename or path).name
+        return refused(name, f"{where} could not be read ({error.strerror})", template)
+
+
+def refused(name: str, reason: str, template: Template) -> Submission:
+    submission = Submission(name, undecided=set(template.wanted))
+    submission.review(
+        f"This submission was refused because {reason}. "
+        f"Hand in {listing(template.wanted)}, as ordinary files or in a plain zip."
+    )
+    return submission
+
+
+def from_entries(name: str, entries: list[Entry], template: Template) -> Submission:
+    known = [*template.wanted, *template.provided]
+    entries = with_archives_opened(
+        entries, lambda listed: all(candidates(listed, each, known) for each in template.wanted)
+    )
+    submission = Submission(name)
+    roots: list[tuple[str, ...]] = []
+    placed: set[tuple[str, ...]] = set()
+    for wanted in template.wanted:
+        found = candidates(entries, wanted, known)
+        submission.recognised |= bool(found)
+        found = found or _only_choice(entries, template)
+        placed.update(entry.parts for entry in found)
+        if chosen := _choose(submission, wanted, found, template.stubs.get(wanted)):
+            folders = wanted.split("/")[:-1]
+            roots.append(chosen.parts[: -1 - len(folders) * is_in_place(chosen, folders)])
+    others = [entry for entry in entries if entry.parts not in placed]
+    _keep_helpers(submission, others, roots, template)
+    _note_absent(submission, others, template)
+    return submission
+
+
+def _cleaned(name: str, data: bytes) -> bytes:
+    return normalised(data)[0] if name.endswith(".py") else data
+
+
+def _loose_python(entries: list[Entry], template: Template) -> list[Entry]:
+    provided = {name.rpartition("/")[2] for name in template.provided}
+    return [
+        entry
+        for entry in entries
+        if re.fullmatch(r"(?!test_|__init__).*\.py(\.txt)?", name := entry.parts[-1].lower())
+        and entry.parts[-1] not in provided
+        and not _NEVER_USED.fullmatch(name)
+    ]
+
+
+def _only_choice(entries: list[Entry], template: Template) -> list[Entry]:
+    """Where one Python file is wanted and one arrived, its name does not matter."""
+    if len(template.wanted) > 1 or not template.wanted[0].endswith(".py"):
+        return []
+    loose = _loose_python(entries, template)
+    return loose if len(loose) == 1 else []
+
+
+def _choose(
+    submission: Submission, wanted: str, found: list[Entry], stub: bytes | None
+) -> Entry | None:
+    is_source = wanted.endswith(".py")
+    most = MAX_SOURCE_BYTES if is_source else MAX_KEPT_BYTES
+    if len(found) > MAX_KEPT_FILES:
+        raise Refusal(f"it holds {len(found)} files named like {wanted}")
+    versions: dict[bytes, tuple[Entry, str | None]] = {}
+    for entry in found:
+        if entry.size > most:
+            raise Refusal(f"{entry.path} is larger than {most // 1024**2} MB")
+        data = entry.read()
+        if is_source and (kind := kinds.kind_by_content(data)):
+            submission.review(f"{entry.path} is {kind}, not Python. Save your code as plain text.")
+            continue
+        content, encoding = normalised(data) if is_source else (data, None)
+        if content not in versions or entry.path == wanted:
+            versions[content] = (entry, encoding)
+        if len(versions) > 5:
+            break
+    if len(versions) > 1 and stub in versions:
+        unchanged = versions.pop(stub)[0].path
+        if unchanged != f"student_template/{wanted}":
+            submission.notes.append(f"{unchanged} is the untouched template, so it was set aside.")
+    if len(versions) > 1:
+        names = listing(entry.path for entry, _ in versions.values())
+        submission.review(
+            f"{names} differ, and each could be your {wanted}. None was graded: "
+            "tell your instructor which one counts, or hand in only that one."
+        )
+        submission.undecided.add(wanted)
+    if len(versions) != 1:
+        return None
+    ((content, (entry, encoding)),) = versions.items()
+    submission.files[wanted] = content
+    if entry.path != wanted:
+        submission.notes.append(f"{entry.path} was graded as {wanted}.")
+    if encoding:
+        submission.notes.append(f"{entry.path} is not saved as UTF-8. It was read as {encoding}.")
+    return entry
+
+
+def _keep_helpers(
+    submission: Submission, entries: list[Entry], roots: list[tuple[str, ...]], template: Template
+) -> None:
+    """Bring along the student's own modules and data that lie beside their work."""
+    beside = {
+        "/".join(entry.parts[len(root) :]): entry
+        for root in reversed(roots)
+        for entry in entries
+        if entry.parts[: len(root)] == root
+    }
+    known = (*template.wanted, *template.provided)
+    files = {name.casefold() for name in known}
+    folders = {folder for name in files for folder in _folders(name)}
+    kept: list[str] = []
+    left_out, room = [], MAX_KEPT_BYTES
+    # Modules first, then the smallest: a video must not crowd out a helper.
+    for name in sorted(
+        beside, key=lambda name: (not name.endswith(".py"), beside[name].size, name)
+    ):
+        entry, folded = beside[name], name.casefold()
+        if name in template.provided:
+            theirs = entry.read() if entry.size <= MAX_KEPT_BYTES else None
+            if theirs is None or _cleaned(name, theirs).split() != template.provided[name].split():
+                submission.notes.append(
+                    f"{name} is provided with the assignment, so the original was used, not your copy."
+                )
+        elif (
+            _NEVER_USED.fullmatch(entry.parts[-1])
+            or kinds.has_archive_name(name)
+            or folded in files
+            or folded in folders
+            or any(folder in files or f"{folder}.py" in files for folder in _folders(folded))
+        ):
+            continue
+        elif (
+            _UNWRITABLE.search(name)
+            or len(name.encode()) > _MAX_PATH_BYTES
+            or entry.size > (min(room, MAX_SOURCE_BYTES) if name.endswith(".py") else room)
+            or len(kept) == MAX_KEPT_FILES
+        ):
+            left_out.append(name)
+        else:
+            room -= entry.size
+            kept.append(name)
+            files.add(folded)
+            folders.update(_folders(folded))
+    for name in filter(set(kept).__contains__, beside):  # in archive order: seeking back is slow
+        submission.files[name] = _cleaned(name, beside[name].read())
+    if left_out:
+        submission.notes.append(
+            f"Left out, for size, number or an unusable name: {listing(sorted(left_out))}."
+        )
+
+
+def _folders(path: str) -> list[str]:
+    return [path[:at] for at, character in enumerate(path) if character == "/"]
+
+
+def _note_absent(submission: Submission, others: list[Entry], template: Template) -> None:
+    absent = [
+        name
+        for name in template.wanted
+        if name not in submission.files and name not in submission.undecided
+    ]
+    if not absent:
+        return
+    if len(absent) == len(template.wanted):
+        if others or not submission.notes:
+            arrived = (
+                f"What arrived is {_described(others)}" if others else "The submission is empty"
+            )
+            submission.review(f"{arrived}. Expected {listing(absent)}, as plain files or in a zip.")
+        return
+    code = b"\n".join(submission.files.get(name, b"") for name in template.wanted)
+    strays = [
+        entry
+        for entry in _loose_python(others, template)
+        if not re.search(
+            rb"(import|from) .*\b%s\b" % re.escape(entry.parts[-1][:-3].encode(errors="replace")),
+            code,
+        )
+    ]
+    strays += [entry for entry in others if _resembles(entry, absent) and entry not in strays]
+    note = f"{listing(absent)} {'was' if len(absent) == 1 else 'were'} not handed in."
+    if strays:
+        submission.review(f"{note} If that work is in {_described(strays)}, rename or convert it.")
+    else:
+        submission.notes.append(note)
+
+
+def _resembles(entry: Entry, wanted: list[str]) -> bool:
+    stem = entry.parts[-1].partition(".")[0].casefold()
+    return any(stem == Path(name).stem.casefold() for name in wanted)
+
+
+def _described(entries: list[Entry]) -> str:
+    return listing(
+        f"{entry.path} ({kind})" if (kind := kinds.kind_by_name(entry.path)) else entry.path
+        for entry in entries
+    )

@@ -1,0 +1,43 @@
+"""A student's source as highlighted lines."""
+
+import re
+from typing import Any
+
+from markupsafe import Markup, escape
+from pygments.lexers.python import PythonLexer
+from pygments.token import Comment, Keyword, Name, Number, Operator, String
+
+from ..text import printable, shorten
+
+MAX_LINES = 3000
+# The lexer's patterns can take quadratic time on one long line.
+_MAX_LINE_LENGTH = 400
+_MAX_HIGHLIGHTED = 100_000
+_CLASSES: tuple[tuple[Any, str], ...] = (
+    (Comment, "c"),
+    (String, "s"),
+    (Keyword, "k"),
+    (Operator.Word, "k"),
+    (Number, "n"),
+    (Name.Function, "f"),
+    (Name.Class, "f"),
+    (Name.Builtin, "b"),
+)
+
+
+def highlighted_lines(source: bytes) -> list[Markup]:
+    lines = printable(source.decode(errors="replace")).removesuffix("\n").split("\n")[:MAX_LINES]
+    text = "\n".join(shorten(line, _MAX_LINE_LENGTH) for line in lines)
+    if len(text) > _MAX_HIGHLIGHTED or re.search(r"\s{2000}", text):
+        return [escape(line) for line in text.split("\n")]
+    done: list[list[str]] = [[]]
+    for _, token, value in PythonLexer().get_tokens_unprocessed(text + "\n"):
+        name = next((name for kind, name in _CLASSES if token in kind), None)
+        for position, piece in enumerate(value.split("\n")):
+            if position:
+                done.append([])
+            if piece:
+                done[-1].append(
+                    f'<span class="{name}">{escape(piece)}</span>' if name else escape(piece)
+                )
+    return [Markup("".join(pieces)) for pieces in done[:-1]]

@@ -1,0 +1,67 @@
+"""A rubric once read."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import UsageError
+from ..sandbox.limits import Limits
+from ..text import count, one_line
+
+
+class Problem(NamedTuple):
+    line: int
+    text: str
+
+
+class RubricError(UsageError):
+    def __init__(self, path: Path, problems: Iterable[Problem]) -> None:
+        self.problems = sorted(set(problems))
+        lines = [f"{path}, line {line}: {one_line(text)}" for line, text in self.problems]
+        super().__init__(
+            "\n".join([*lines, f"{count(len(lines), 'problem')} to fix. Nothing was graded."])
+        )
+
+
+class Criterion(NamedTuple):
+    name: str
+    points: Fraction
+    line: int
+    patterns: dict[str, int]  # each with the line that it stands on
+    program: str
+    cases: str
+    exact: bool
+    forbid: tuple[str, ...]
+    hidden: bool
+    all_or_nothing: bool
+
+
+class Rubric(NamedTuple):
+    path: Path
+    title: str
+    files: tuple[str, ...]
+    limits: Limits
+    criteria: tuple[Criterion, ...]
+    # Not raised on reading, so that those found on listing the checks can join them.
+    problems: tuple[Problem, ...]
+
+    @property
+    def root(self) -> Path:
+        return self.path.parent
+
+    @property
+    def checks_folder(self) -> Path:
+        return self.root / "assignment" / "checks"
+
+    @property
+    def template_folder(self) -> Path:
+        return self.root / "student_template"
+
+    @property
+    def reference_folder(self) -> Path:
+        return self.root / "reference"
+
+    @property
+    def folders(self) -> tuple[Path, ...]:
+        return self.checks_folder.parent, self.template_folder, self.reference_folder

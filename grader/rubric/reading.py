@@ -1,0 +1,134 @@
+"""Read rubric.yaml, and apply the rules that span more than one key."""
+
+import re
+from fractions import Fraction
+from pathlib import Path
+
+import yaml
+
+from ..errors import UsageError
+from ..sandbox.limits import Limits
+from ..text import closest, decode, listing
+from .model import Criterion, Problem, Rubric, RubricError
+from .schema import RubricKeys
+from .validation import Keys, read_keys
+
+_WALL_PER_CPU_SECOND = 5
+_RELATIVE_PATH = re.compile(r"(?!/)(?!(.*/)?\.\.?(/|$))[^\\:,*?\"<>|\0]+(?<!/)")
+
+
+def read_rubric(path: Path) -> Rubric:
+    """A rubric with as much as could be read. It is usable only if it lists no problems."""
+    path = path.absolute()
+    problems: list[Problem] = []
+    try:
+        source = decode(path.read_bytes())
+    except OSError as error:
+        raise UsageError(f"Cannot read the rubric {path}: {error.strerror}.") from None
+    try:
+        node = yaml.compose(source, yaml.SafeLoader)
+        if node is None:
+            raise RubricError(
+                path, [Problem(1, 'The rubric is empty. Add "files" and "criteria".')]
+            )
+        top = read_keys(node, RubricKeys, "The rubric", problems)
+    except yaml.YAMLError as error:
+        raise RubricError(path, [_syntax_problem(error, source)]) from None
+    files = _files(top, problems)
+    template = path.parent / "student_template"
+    criteria = [_criterion(keys, files, template, problems) for keys in top.get("criteria", [])]
+    _check_together(criteria, top, problems)
+    limits = dict(top.get("limits", {}))
+    cpu_seconds = limits.get("cpu_seconds", Limits().cpu_seconds)
+    limits.setdefault("wall_seconds", _WALL_PER_CPU_SECOND * cpu_seconds)
+    title = top.get("title", path.resolve().parent.name)
+    return Rubric(path, title, files, Limits(**limits), tuple(criteria), tuple(problems))
+
+
+def _syntax_problem(error: yaml.YAMLError, source: str) -> Problem:
+    mark = getattr(error, "problem_mark", None)
+    if "flow" in str(getattr(error, "context", "")) or "quoted" in str(
+        getattr(error, "context", "")
+    ):
+        mark = getattr(error, "context_mark", None) or mark  # where the bracket or quote opened
+    line = mark.line if mark else source.count("\n", 0, getattr(error, "position", 0))
+    written = source.split("\n")[line]
+    if "\t" in written:
+        fix = "Use spaces, not tabs."
+    elif re.search(r":\s*\[.*[\[*?]", written):
+        fix = "Put quotes around a pattern that holds [ or ?, or starts with *."
+    else:
+        fix = 'Check the indentation and brackets, and put quotes around text that holds ": ".'
+    reason = getattr(error, "problem", None) or getattr(error, "reason", "")
+    return Problem(line + 1, f'"{written.strip()}" is not valid YAML ({reason}). {fix}')
+
+
+def _files(top: Keys, problems: list[Problem]) -> tuple[str, ...]:
+    files: dict[str, str] = {}
+    lines = top.item_lines("files")
+    for written in top.get("files", []):
+        name = _path(written)
+        if not _RELATIVE_PATH.fullmatch(name):
+            text = f'"{written}" is not a file name inside the submission. Write it like stats.py.'
+            problems.append(Problem(lines[written], text))
+        elif name.casefold() in files:
+            problems.append(Problem(lines[written], f'"{written}" is listed twice. Remove one.'))
+        else:
+            files[name.casefold()] = name
+    return tuple(files.values())
+
+
+def _path(written: str) -> str:
+    return written.replace("\\", "/").removeprefix("./")
+
+
+def _criterion(
+    keys: Keys, files: tuple[str, ...], template: Path, problems: list[Problem]
+) -> Criterion:
+    def problem(key: str, text: str) -> None:
+        problems.append(Problem(keys.line_of(key), text))
+
+    name = keys.get("name", "This criterion")
+    given = {"checks", "program", "cases"}.intersection(keys.nodes)
+    if not given and keys.nodes:
+        problem("name", f'"{name}" has nothing to run. Add "checks", or "program" and "cases".')
+    elif "checks" in given and len(given) > 1:
+        problem("checks", f'"{name}" has both "checks" and a program. Make it two criteria.')
+    elif given in ({"program"}, {"cases"}):
+        (present,), (absent,) = given, {"program", "cases"} - given
+        problem(present, f'"{name}" has "{present}" but no "{absent}". Add it.')
+    program = _path(keys.get("program", ""))
+    if program and files and program not in files and not (template / program).is_file():
+        guess = closest(program, files)
+        fix = f'Did you mean "{guess}"?' if guess else f"Use {listing(files, 'or')}, or add it."
+        problem("program", f'"{program}" is not in "files" or in student_template/. {fix}')
+    forbid = tuple(word.removesuffix("()").lstrip(".") for word in keys.get("forbid", []))
+    for word in forbid:
+        if not all(part.isidentifier() for part in word.split(".")):
+            problem("forbid", f'"{word}" is not a name. Write names like [sorted, math.sqrt].')
+    return Criterion(
+        name=name,
+        points=Fraction(repr(keys.get("points", 1))),
+        line=keys.line_of("cases"),
+        patterns=keys.item_lines("checks"),
+        program=program,
+        cases=_path(keys.get("cases", "")).rstrip("/"),
+        exact=keys.get("match") == "exact",
+        forbid=forbid,
+        hidden=keys.get("hidden", False),
+        all_or_nothing=keys.get("all_or_nothing", False),
+    )
+
+
+def _check_together(criteria: list[Criterion], top: Keys, problems: list[Problem]) -> None:
+    first_lines: dict[str, int] = {}
+    for keys in top.get("criteria", []):
+        name, line = keys.get("name"), keys.line_of("name")
+        if name in first_lines:
+            text = f'"{name}" is also the name on line {first_lines[name]}. Rename one.'
+            problems.append(Problem(line, text))
+        elif name:
+            first_lines[name] = line
+    if criteria and not any(criterion.points for criterion in criteria):
+        text = "The points add up to 0. Give at least one criterion some points."
+        problems.append(Problem(top.line_of("criteria"), text))

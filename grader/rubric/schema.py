@@ -1,0 +1,80 @@
+"""The keys of rubric.yaml. Validation and its suggested fixes both come from here."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from ..sandbox.limits import Limits
+
+_DEFAULT = Limits()
+Name = Annotated[str, Meta(min_length=1)]
+
+
+def _about(description: str, example: object, **bounds: Any) -> Meta:
+    return Meta(description=description, examples=[example], **bounds)
+
+
+class LimitKeys(Struct, forbid_unknown_fields=True):
+    cpu_seconds: Annotated[
+        float, _about("a number of seconds of CPU time, above 0 and up to 3600", 2, gt=0, le=3600)
+    ] = _DEFAULT.cpu_seconds
+    wall_seconds: Annotated[
+        float,
+        _about(
+            "a number of seconds running or asleep, above 0 and up to 36000", 10, gt=0, le=36000
+        ),
+    ] = _DEFAULT.wall_seconds
+    memory_mb: Annotated[
+        int, _about("a whole number of megabytes, from 16 to 1000000", 512, ge=16, le=1_000_000)
+    ] = _DEFAULT.memory_mb
+    output_kb: Annotated[
+        int, _about("a whole number of kilobytes, from 1 to 65536", 1024, ge=1, le=65536)
+    ] = _DEFAULT.output_kb
+    disk_mb: Annotated[
+        int, _about("a whole number of megabytes, from 1 to 1000000", 32, ge=1, le=1_000_000)
+    ] = _DEFAULT.disk_mb
+
+
+class CriterionKeys(Struct, forbid_unknown_fields=True):
+    name: Annotated[str, _about("a short name that students see", "Median", min_length=1)]
+    points: Annotated[float, _about("a number from 0 to 1000000", 2.5, ge=0, le=1_000_000)]
+    checks: Annotated[
+        list[Name],
+        _about(
+            "a list of files or patterns of test ids, under assignment/checks/",
+            ["test_stats.py::test_median*"],
+            min_length=1,
+        ),
+    ] = []
+    program: Annotated[str, _about("the file that the cases run", "main.py", min_length=1)] = ""
+    cases: Annotated[
+        str,
+        _about("a folder of NAME.in and NAME.out, under assignment/checks/", "runs", min_length=1),
+    ] = ""
+    match: Annotated[
+        Literal["lenient", "exact"],
+        _about("exact, or lenient to forgive line ends and trailing white space", "exact"),
+    ] = "lenient"
+    forbid: Annotated[
+        list[Name], _about("a list of names whose use scores this criterion 0", ["sorted", "sort"])
+    ] = []
+    hidden: Annotated[bool, _about("true to show students only the points, or false", True)] = False
+    all_or_nothing: Annotated[
+        bool, _about("true to give points only if every check passes, or false", True)
+    ] = False
+
+
+class RubricKeys(Struct, forbid_unknown_fields=True):
+    files: Annotated[
+        list[Name], _about("a list of the files that students hand in", ["stats.py"], min_length=1)
+    ]
+    criteria: Annotated[
+        list[CriterionKeys],
+        _about(
+            "a list of what earns points",
+            [{"name": "Median", "points": 6, "checks": ["test_stats.py"]}],
+            min_length=1,
+        ),
+    ]
+    title: Annotated[str, _about("the assignment's name", "Statistics", min_length=1)] = ""
+    limits: Annotated[LimitKeys, _about("what each check may use", {"cpu_seconds": 2})] = None  # type: ignore[assignment]

@@ -1,0 +1,228 @@
+"""The student's side: import their modules, run their programs, and answer requests."""
+
+import faulthandler
+import io
+import mmap
+import os
+import random
+import signal
+import site
+import socket
+import sys
+import threading
+from importlib import import_module
+from typing import Any, NoReturn
+
+from . import program
+from .channel import MAX_MESSAGE, Channel
+from .limits import MEGABYTE, Stop
+from .peer import Peer, apply
+from .wire.names import find
+
+_MAX_PLACES = 40
+
+
+class _Keyboard(io.RawIOBase):
+    """Standard input that asks for one line at a time, so each is echoed where it is read."""
+
+    def __init__(self, peer: "Child") -> None:
+        self._peer = peer
+        self._pending = b""
+
+    def readable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 0
+
+    def readinto(self, buffer: Any) -> int:
+        if not self._pending:
+            line = self._peer.request("read", self._peer.places(_running_frames()))
+            self._pending = line.encode("utf-8", "surrogateescape")
+        taken, self._pending = self._pending[: len(buffer)], self._pending[len(buffer) :]
+        buffer[: len(taken)] = taken
+        return len(taken)
+
+
+class Child(Peer):
+    def __init__(self, sock: socket.socket) -> None:
+        super().__init__(Channel(sock), None)
+        self._folder = os.getcwd() + os.sep
+        # Held whenever this side has the turn to talk, so a student's threads queue up.
+        self._turn = threading.RLock()
+        # Given back when memory runs out, to leave room for saying so.
+        self._reserve = mmap.mmap(-1, 8 * MEGABYTE)
+        self._streams = [
+            open(fd, "w", 1, "utf-8", "backslashreplace", "\n", closefd=False)  # noqa: SIM115
+            for fd in (1, 2)
+        ]
+        sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__ = self._streams  # type: ignore[misc]
+        self._attach_stdin(_Keyboard(self))
+
+    def _attach_stdin(self, raw: io.RawIOBase) -> None:
+        stream = io.TextIOWrapper(io.BufferedReader(raw), "utf-8", "surrogateescape")
+        sys.stdin = sys.__stdin__ = stream  # type: ignore[misc]
+
+    def serve(self) -> NoReturn:
+        try:
+            with self._turn:
+                self.send("ready")
+                while True:
+                    operation, _, *parts = self.receive()
+                    self._turn.release()
+                    reply = self.answer(operation, tuple(parts))
+                    self._turn.acquire()
+                    self.send(*reply)
+        except EOFError:
+            os._exit(0)
+        except BaseException as error:
+            self._give_up(error)
+
+    def _give_up(self, error: BaseException) -> NoReturn:
+        """Report why no proper reply can be sent, in a message that needs no shared state."""
+        try:
+            self._reserve.close()
+            if isinstance(error, Stop):
+                cause, detail = str(error.cause), error.detail
+            elif isinstance(error, MemoryError):
+                cause, detail = "memory", ""
+            else:
+                cause, detail = "garbled", f"{type(error).__name__}: {error}"
+            places = self.places(_failed_frames(error))
+            self.table.agreed.clear()
+            self.send("stopped", cause, detail, places)
+        finally:
+            os._exit(1)
+
+    def send(self, kind: str, *parts: Any) -> None:
+        for stream in self._streams:
+            if not stream.closed:
+                stream.flush()
+        data = self.encoder.message((kind, self.cpu_seconds(), *parts))
+        if len(data) > MAX_MESSAGE:
+            raise Stop("oversized", "too large")
+        self.channel.send(data)
+
+    def request(self, operation: str, *parts: Any) -> Any:
+        with self._turn:
+            try:
+                kind, (value, *_) = self.exchange(operation, *parts)
+            except BaseException as error:
+                self._give_up(error)
+        if kind == "raised":
+            raise value
+        return value
+
+    def answer(self, operation: str, parts: tuple[Any, ...]) -> tuple[Any, ...]:
+        try:
+            command = getattr(self, f"_do_{operation}", None)
+            value = command(*parts) if command else apply(operation, *parts)
+        except (MemoryError, Stop) as error:
+            self._give_up(error)
+        except BaseException as error:
+            return ("raised", error, _error_text(error), self._error_places(error))
+        if operation == "__call__":
+            # Immutable values cross as copies, so say when the result is an argument itself.
+            for position, argument in enumerate(parts[1]):
+                if argument is value:
+                    return ("argument", position)
+        return ("returned", value)
+
+    def places(self, frames: list[tuple[Any, int]]) -> tuple[tuple[str, int, str], ...]:
+        return tuple(
+            (code.co_filename[len(self._folder) :], line or 0, code.co_name)
+            for code, line in frames
+            if code.co_filename.startswith(self._folder)
+        )[-_MAX_PLACES:]
+
+    def _error_places(self, error: BaseException) -> tuple[tuple[str, int, str], ...]:
+        places = self.places(_failed_frames(error))
+        if isinstance(error, SyntaxError) and str(error.filename).startswith(self._folder):
+            places += ((str(error.filename)[len(self._folder) :], error.lineno or 1, "<module>"),)
+        return places
+
+    def _do_import(self, module: str) -> None:
+        import_module(module)
+
+    def _do_names(self, module: str) -> tuple[str, ...]:
+        namespace = vars(import_module(module))
+        public = (
+            name for name in namespace if name[0] != "_" and type(namespace[name]) is not type(os)
+        )
+        return tuple(namespace.get("__all__") or public)
+
+    def _do_lookup(self, module: str, name: str) -> Any:
+        value = getattr(import_module(module), name)
+        if type(value).__name__ in ("function", "partial"):
+            self.encoder.aliases.setdefault(id(value), ((module, name), value))
+        return value
+
+    def _do_assign(self, module: str, name: str, *value: Any) -> None:
+        if value:
+            setattr(import_module(module), name, *value)
+        else:
+            delattr(import_module(module), name)
+
+    def _do_invoke(self, module: str, name: str, *args: Any) -> None:
+        find((module, name))(*args)
+
+    def _do_pickle(self, value: Any, *_: Any) -> str:
+        import pickle
+
+        return pickle.dumps(value).hex()
+
+    def _do_program(self, file: str, args: Any, seed: Any, scripts: Any, echo: bool) -> int:
+        if not echo:
+            self._attach_stdin(io.FileIO(0, closefd=False))
+        return program.run(self._folder + file, args, seed, scripts, self._report_script)
+
+    def _report_script(self, name: str, ran_out: bool) -> None:
+        self.request("script", name, ran_out, self.places(_running_frames()))
+
+
+def _running_frames() -> list[tuple[Any, int]]:
+    frames = []
+    frame: Any = sys._getframe()
+    while frame:
+        frames.append((frame.f_code, frame.f_lineno))
+        frame = frame.f_back
+    return frames[::-1]
+
+
+def _failed_frames(error: BaseException) -> list[tuple[Any, int]]:
+    frames = []
+    entry = error.__traceback__
+    while entry:
+        frames.append((entry.tb_frame.f_code, entry.tb_lineno))
+        entry = entry.tb_next
+    return frames
+
+
+def _error_text(error: BaseException) -> str:
+    try:
+        text = str(error.msg if isinstance(error, SyntaxError) else error)
+    except Exception:  # a student's own __str__ may be broken
+        text = ""
+    return text.replace(os.getcwd() + os.sep, "")[:2000]
+
+
+def prepare(search_path: list[str]) -> None:
+    """Make this interpreter look like one that the student started in their folder."""
+    sys.path[:] = [os.getcwd(), *search_path]
+    sys.dont_write_bytecode = True
+    # The interpreter runs without `site`, but beginners call exit() and quit().
+    site.setquit()
+    site.sethelper()
+    # The default stack is 8 MB, all of which would count against the memory limit.
+    threading.stack_size(2 * MEGABYTE)
+
+
+def serve(sock: socket.socket) -> NoReturn:
+    for entry in os.listdir():  # the student's `random.py` wins, as it does on their machine
+        if entry.endswith(".py") and entry[:-3] not in sys.builtin_module_names:
+            sys.modules.pop(entry[:-3], None)
+    random.seed(0)  # so that even an unseeded check gives the same score on every run
+    faulthandler.enable(2, all_threads=False)
+    if sys.platform != "win32":  # asked for on a timeout; it works even inside a long C call
+        faulthandler.register(signal.SIGUSR2, 2, all_threads=True)
+    Child(sock).serve()

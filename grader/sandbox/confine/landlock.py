@@ -1,0 +1,66 @@
+"""Landlock: read the interpreter and its packages, write the working directory, nothing else."""
+
+import os
+import struct
+import sys
+from collections.abc import Callable, Iterator
+
+from . import libc
+
+_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_WRITE, _READ, _LIST, _REMOVE_DIR, _REMOVE_FILE = 1 << 1, 1 << 2, 1 << 3, 1 << 4, 1 << 5
+_MAKE_DIR, _MAKE_FILE, _REFER, _TRUNCATE = 1 << 7, 1 << 8, 1 << 13, 1 << 14
+_FILE_RIGHTS = _READ | _WRITE | _TRUNCATE
+# No links, pipes or devices: a check reads this folder with the grader's own rights.
+_WORK = _FILE_RIGHTS | _LIST | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _REFER
+_FILE_BITS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}
+_SYSTEM = (
+    "/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache",
+    "/etc/localtime", "/usr/share/zoneinfo", "/dev/urandom", "/dev/random", "/dev/zero",
+)  # fmt: skip
+
+
+def version() -> int:
+    try:
+        return libc.call("syscall", _CREATE_RULESET, 0, 0, 1)
+    except OSError:
+        return 0
+
+
+def prepare(abi: int, path: list[str], secrets: list[str]) -> Callable[[], None]:
+    """Build the rules once; the step that comes back puts a process under them."""
+    handled = (1 << _FILE_BITS_BY_VERSION.get(abi, 16)) - 1
+    attributes = struct.pack("QQQ", handled, 3 if abi >= 4 else 0, 3 if abi >= 6 else 0)
+    ruleset = libc.call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)
+    roots = {os.path.realpath(root) for root in (*_SYSTEM, f"{sys.base_prefix}/lib", *path)}
+    grants = [grant for root in roots for grant in _grants_around(root, secrets)]
+    for place, rights in (*grants, (os.devnull, _FILE_RIGHTS), (os.getcwd(), _WORK)):
+        try:
+            fd = os.open(place, os.O_PATH)
+        except OSError:
+            continue
+        rights &= handled if os.path.isdir(place) else handled & _FILE_RIGHTS
+        libc.call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, fd), 0)
+        os.close(fd)
+
+    def restrict() -> None:
+        libc.forbid_new_privileges()
+        libc.call("syscall", _RESTRICT_SELF, ruleset, 0)
+        os.close(ruleset)
+
+    return restrict
+
+
+def _grants_around(place: str, secrets: list[str]) -> Iterator[tuple[str, int]]:
+    """Rules can only grant, so a folder that holds a secret is granted entry by entry."""
+    if place in secrets:
+        return
+    inside = [secret for secret in secrets if secret.startswith(place.rstrip("/") + "/")]
+    if not inside:
+        yield place, _READ | _LIST
+        return
+    if place in map(os.path.realpath, sys.path):
+        yield place, _LIST  # `import` lists the folder
+    for entry in os.scandir(place):
+        if not entry.is_symlink():  # a link is judged by where it leads
+            yield from _grants_around(entry.path, inside)

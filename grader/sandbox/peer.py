@@ -1,0 +1,75 @@
+"""One end of a conversation in which either side may call the other.
+
+The sides strictly take turns, and a request may be answered by a request, so callbacks
+nest. A message is (kind, CPU seconds used, *parts).
+"""
+
+import time
+from typing import Any
+
+from .channel import Channel
+from .limits import Stop
+from .wire.decode import Decoder, Named
+from .wire.encode import Encoder
+from .wire.handles import SPECIALS
+from .wire.table import Table
+
+_ATTRIBUTE_OPERATIONS: dict[str, Any] = {"getattr": getattr, "setattr": setattr, "delattr": delattr}
+
+
+class Peer:
+    def __init__(self, channel: Channel, named: Named | None) -> None:
+        """`named` is given on the trusted side alone."""
+        self.channel = channel
+        self.table = Table(0 if named else 1)
+        self.encoder = Encoder(self.table, trusted=named is not None)
+        self.decoder = Decoder(self.table, self, named)
+
+    def operate(self, operation: str, target: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """Apply an operator or attribute access to the real object behind a handle."""
+        if operation == "__exit__":
+            args = (*args[:2], None)  # a traceback would lead to every frame
+        return self.request(operation, target, args, tuple(kwargs.items()))
+
+    def request(self, operation: str, *parts: Any) -> Any:
+        raise NotImplementedError
+
+    def answer(self, operation: str, parts: tuple[Any, ...]) -> tuple[Any, ...]:
+        """The reply to the other side's request."""
+        raise NotImplementedError
+
+    def send(self, kind: str, *parts: Any) -> None:
+        self.channel.send(self.encoder.message((kind, self.cpu_seconds(), *parts)))
+
+    def cpu_seconds(self) -> float:
+        return time.process_time()
+
+    def receive(self) -> tuple[Any, ...]:
+        message = self.decoder.message(self.channel.receive())
+        if type(message) is not tuple or tuple(map(type, message[:2])) != (str, float):
+            raise Stop("garbled")
+        return message
+
+    def exchange(self, operation: str, *parts: Any) -> tuple[str, list[Any]]:
+        """Send a request, serve the requests that it causes, and give the final reply."""
+        self.send(operation, *parts)
+        while True:
+            kind, _, *reply = self.receive()
+            if kind in ("returned", "argument", "raised", "stopped"):
+                return kind, reply
+            self.send(*self.answer(kind, tuple(reply)))
+
+
+def is_operation(name: str) -> bool:
+    return name in SPECIALS or name in _ATTRIBUTE_OPERATIONS
+
+
+def apply(operation: str, target: Any, args: tuple[Any, ...], keywords: Any) -> Any:
+    if operation == "__call__":
+        return target(*args, **dict(keywords))
+    if operation in _ATTRIBUTE_OPERATIONS:
+        return _ATTRIBUTE_OPERATIONS[operation](target, *args)
+    method = getattr(type(target), operation, None)
+    if method is None:
+        raise TypeError(f"{type(target).__name__!r} object does not support {operation}")
+    return method(target, *args)

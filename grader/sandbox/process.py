@@ -1,0 +1,278 @@
+"""Our side of one student process. Nothing that it sends is trusted."""
+
+import contextlib
+import re
+import signal
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple, NoReturn, Protocol
+
+from .box import Sandbox
+from .channel import MAX_MESSAGE, Channel
+from .limits import Place, Stop
+from .peer import Peer, apply, is_operation
+from .spool import Spool
+from .watchdog import POLL_SECONDS, Allowance, Watchdog
+from .wire.decode import Named
+from .wire.encode import NEVER_LENT
+
+_RAISED = "__fairdeal_raised__"
+_OPEN_PRIVATE_NAMES = ("_fields", "_asdict", "_replace", "__name__", "__doc__")
+_DUMP_START = re.compile(r"(Fatal Python error|Windows fatal exception): ")
+_DUMP_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
+_DUMP_BYTES = 65536
+
+
+class Raised(NamedTuple):
+    """An exception of the student's, as their process described it."""
+
+    name: str
+    text: str
+    places: list[Place]
+
+
+def raised_by_student(error: BaseException) -> Raised | None:
+    return object.__getattribute__(error, "__dict__").get(_RAISED)  # type: ignore[no-any-return]
+
+
+class Console(Protocol):
+    """The world as a student's process sees it."""
+
+    def write(self, text: str, is_error: bool) -> None: ...
+
+    def read_line(self, places: list[Place]) -> str: ...
+
+    def script_reached(self, name: str, ran_out: bool, places: list[Place]) -> None: ...
+
+
+class Owner(Protocol):
+    allowance: Allowance
+    named: Named
+
+    def operate(
+        self, perform: Callable[..., Any], name: str, target: Any, /, *a: Any, **k: Any
+    ) -> Any:
+        """Runs each operation on a handle, by calling `perform` with the other arguments."""
+
+    def stopped(self, stop: Stop) -> NoReturn: ...
+
+
+class StudentProcess(Peer):
+    def __init__(self, box: Sandbox, owner: Owner, console: Console, stdin: bytes = b"") -> None:
+        """Raises Stop if the process cannot start; any later Stop goes to the owner."""
+        self._owner = owner
+        self._folder = str(box.workdir.path)
+        self.console = console
+        self.stop: Stop | None = None
+        self.status: int | None = None
+        self._spools = [Spool(box.scratch, stdin), Spool(box.scratch), Spool(box.scratch)]
+        try:
+            can_fork = not box.protections().get("seccomp")
+            self._started = box.launcher.start([spool.fd for spool in self._spools])
+        except BaseException:
+            for spool in self._spools:
+                spool.close()
+            raise
+        self._started.socket.settimeout(POLL_SECONDS)
+        self._watchdog = Watchdog(self._started.pid, self._spools[1:], box.workdir, can_fork)
+        channel = Channel(self._started.socket, lambda: self._watchdog.poll(owner.allowance))
+        super().__init__(channel, owner.named)
+        try:
+            self._watchdog.begin_request()
+            self.receive()
+        except BaseException as error:
+            reason = self._spools[2].take(1000)
+            self.end()
+            if isinstance(error, EOFError | Stop):
+                raise Stop("fault", f"the sandbox did not start ({reason or error})") from error
+            raise
+
+    @property
+    def is_alive(self) -> bool:
+        return self.status is None
+
+    def cpu_seconds(self) -> float:
+        return 0.0
+
+    def operate(self, operation: str, target: Any, /, *args: Any, **kwargs: Any) -> Any:
+        return self._owner.operate(super().operate, operation, target, *args, **kwargs)
+
+    def request(self, operation: str, *parts: Any) -> Any:
+        if not self.is_alive:
+            self._owner.stopped(
+                self.stop or Stop("uncrossable", "an object was kept after its check had ended")
+            )
+        try:
+            kind, value = self._final_reply(operation, parts)
+        except (EOFError, Stop) as error:
+            self._owner.stopped(self.stop or self._halt(error))
+        except BaseException:  # we left in mid-conversation, so it cannot be taken up again
+            self.end()
+            raise
+        if kind == "raised":
+            raise value
+        return value
+
+    def send(self, kind: str, *parts: Any) -> None:
+        try:
+            data = self.encoder.message((kind, 0.0, *parts))
+        except Stop as stop:
+            raise Stop("uncrossable", stop.detail) from None
+        if len(data) > MAX_MESSAGE:
+            raise Stop("uncrossable", "the arguments are too large")
+        self._watchdog.begin_request()
+        self.channel.send(data)
+
+    def receive(self) -> tuple[Any, ...]:
+        message = super().receive()
+        self._watchdog.heard(self._owner.allowance, message[1])
+        self._drain()
+        return message
+
+    def _final_reply(self, operation: str, parts: tuple[Any, ...]) -> tuple[str, Any]:
+        kind, reply = self.exchange(operation, *parts)
+        shape = (kind, *map(type, reply))
+        if kind == "returned" and len(reply) == 1:
+            return kind, reply[0]
+        if shape == ("argument", int) and operation == "__call__" and 0 <= reply[0] < len(parts[1]):
+            return kind, parts[1][reply[0]]
+        if shape[2:] == (str, tuple) and kind == "raised" and _is_exception(reply[0]):
+            error, text, places = reply
+            if not self.table.is_ours(self.table.number_of(error) or 0):
+                raised = Raised(type(error).__name__[:200], text[:2000], _places(places))
+                object.__getattribute__(error, "__dict__")[_RAISED] = raised
+            return kind, error
+        if shape == ("stopped", str, str, tuple):
+            cause: Any = (
+                reply[0] if reply[0] in ("memory", "oversized", "uncrossable") else "garbled"
+            )
+            stop = Stop(cause, reply[1][:200])
+            stop.places = _places(reply[2])
+            raise stop
+        raise Stop("garbled")
+
+    def answer(self, operation: str, parts: tuple[Any, ...]) -> tuple[Any, ...]:
+        shape = (operation, *map(type, parts))
+        if shape == ("read", tuple):
+            return ("returned", self.console.read_line(_places(parts[0])))
+        if shape == ("script", str, bool, tuple):
+            self.console.script_reached(parts[0], parts[1], _places(parts[2]))
+            return ("returned", None)
+        if shape[2:] != (tuple, tuple) or not is_operation(operation):
+            raise Stop("garbled")
+        target, args, keywords = parts
+        number = self.table.number_of(target)
+        if number is None or not self.table.is_ours(number):
+            raise Stop("garbled")
+        try:
+            if operation.endswith("attr"):
+                _require_public(target, args[0])
+            value = apply(operation, target, args, keywords)
+            if isinstance(value, NEVER_LENT):
+                raise AttributeError("that belongs to the grader")
+        except Exception as error:
+            return ("raised", error)
+        return ("returned", value)
+
+    def _drain(self) -> None:
+        room = self._owner.allowance.limits.output_kb * 1024
+        for spool, is_error in ((self._spools[1], False), (self._spools[2], True)):
+            if text := spool.take(room):
+                self.console.write(text, is_error)
+
+    def _halt(self, error: EOFError | Stop) -> Stop:
+        """End the process, and find out where it was and what it had printed."""
+        errors = self._spools[2]
+        before_dump = errors.size()
+        if isinstance(error, Stop) and error.cause in ("cpu", "wall", "memory", "output", "disk"):
+            if not error.places:
+                self._await_dump(before_dump)
+        elif isinstance(error, EOFError):
+            time.sleep(0.01)  # the socket closes just before the exit status is set
+        try:
+            status = self._kill()
+        except Stop as fault:
+            error, status = fault, 0
+        stop = error if isinstance(error, Stop) else _ending(status)
+        start = max(errors.taken, errors.size() - _DUMP_BYTES)
+        tail = errors.read(start, _DUMP_BYTES).decode("latin-1")
+        if stop.cause == "signal" and (crash := _DUMP_START.search(tail)):
+            before_dump = start + crash.start()
+        stop.places = stop.places or self._dumped_places(tail[max(0, before_dump - start) :])
+        room = self._owner.allowance.limits.output_kb * 1024
+        self.console.write(self._spools[1].take(room), False)
+        self.console.write(errors.take(min(room, before_dump - errors.taken)), True)
+        try:
+            if stop.cause == "exit":  # a program may end so, but not to dodge the limit
+                self._watchdog.charge_output(self._owner.allowance)
+        except Stop as excess:
+            stop = excess
+        self._close()
+        self.stop = stop
+        return stop
+
+    def _await_dump(self, size_before: int) -> None:
+        with contextlib.suppress(OSError):
+            self._started.dump_stack()
+        size = size_before
+        for _ in range(50):
+            time.sleep(0.01)
+            earlier, size = size, self._spools[2].size()
+            if size_before < size == earlier or size > size_before + _DUMP_BYTES // 2:
+                return
+
+    def _dumped_places(self, dump: str) -> list[Place]:
+        # The dump spells what is not ASCII with escapes, and lists the main thread last.
+        folder = self._folder.encode("ascii", "backslashreplace").decode()
+        for thread in reversed(re.split(r"most recent call first", dump)):
+            places = [
+                Place(file[len(folder) + 1 :].replace("\\", "/"), int(line[:9]), function)
+                for file, line, function in reversed(_DUMP_FRAME.findall(thread))
+                if file.startswith(folder)
+            ]
+            if places:
+                return places
+        return []
+
+    def _kill(self) -> int:
+        self.status = 0
+        status: int = self._started.end()
+        self.status = status
+        return status
+
+    def _close(self) -> None:
+        self.channel.close()
+        while self._spools:
+            self._spools.pop().close()
+
+    def end(self) -> None:
+        try:
+            if self.is_alive:
+                with contextlib.suppress(Stop):  # a lost server has taken its children along
+                    self._kill()
+        finally:
+            self._close()
+
+
+def _ending(status: int) -> Stop:
+    if 0 <= status < 0xC0000000:  # above are Windows' codes for a crash
+        return Stop("exit", str(status))
+    with contextlib.suppress(ValueError):
+        return Stop("signal", signal.Signals(-status).name)
+    return Stop("signal", hex(status))
+
+
+def _is_exception(value: Any) -> bool:
+    return issubclass(type(value), BaseException)
+
+
+def _places(raw: tuple[Any, ...]) -> list[Place]:
+    if any(type(item) is not tuple or tuple(map(type, item)) != (str, int, str) for item in raw):
+        raise Stop("garbled")
+    return [Place(file.replace("\\", "/"), line, name[:100]) for file, line, name in raw[-40:]]
+
+
+def _require_public(target: Any, name: Any) -> None:
+    """Private attributes lead from any object to the grader's modules."""
+    if type(name) is not str or (name.startswith("_") and name not in _OPEN_PRIVATE_NAMES):
+        raise AttributeError(f"{type(target).__name__!r} object has no attribute {name!r}")

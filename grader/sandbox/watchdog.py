@@ -1,0 +1,153 @@
+"""Keep a check's processes within its limits, by watching them from outside."""
+
+import contextlib
+import os
+import sys
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from .limits import MAX_THREADS, MEGABYTE, Limits, Stop
+from .spool import Spool
+from .workdir import Workdir
+
+POLL_SECONDS = 0.05
+
+
+class Allowance:
+    """What one check has used, over all of its processes."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.cpu_seconds = 0.0
+        self.asleep_seconds = 0.0
+        self.real_seconds = 0.0
+        self.output_bytes = 0
+
+    @property
+    def wall_seconds(self) -> float:
+        """Time spent queueing for a core is left out, so a busy machine changes no score."""
+        return self.cpu_seconds + self.asleep_seconds
+
+
+class Watchdog:
+    def __init__(self, pid: int, spools: Sequence[Spool], workdir: Workdir, can_fork: bool) -> None:
+        self._pid = pid
+        self._spools = spools
+        self._workdir = workdir
+        self._can_fork = can_fork
+        self._process: Any = None
+        self._cpu_seen: float | None = None  # None until the process is ready
+        self._output_seen = 0
+        self._last_poll = time.monotonic()
+        # Memory and output at each poll of the current request.
+        self._history: list[tuple[int, int]] = []
+
+    def begin_request(self) -> None:
+        self._history.clear()
+        self._waiting_since = time.monotonic()
+
+    def heard(self, allowance: Allowance, cpu_seconds: float) -> None:
+        """Count a message's own figure for CPU time. Polling corrects one that is too low."""
+        if self._cpu_seen is None:
+            self._cpu_seen = cpu_seconds
+        self._charge_cpu(allowance, cpu_seconds)
+        allowance.real_seconds += time.monotonic() - self._waiting_since
+        self._waiting_since = time.monotonic()
+        self._enforce(allowance)
+
+    def poll(self, allowance: Allowance) -> None:
+        now = time.monotonic()
+        if now - self._last_poll < POLL_SECONDS:
+            return
+        waited = now - self._waiting_since
+        self._last_poll = self._waiting_since = now
+        allowance.real_seconds += waited
+        if self._cpu_seen is not None:
+            cpu, memory, threads, is_queueing = self._sample()
+            if not self._charge_cpu(allowance, cpu) and not is_queueing:
+                # Capped, or closing the laptop's lid would count as the student's sleep.
+                allowance.asleep_seconds += min(waited, 4 * POLL_SECONDS)
+            self._history.append((memory, sum(spool.size() for spool in self._spools)))
+            if memory > allowance.limits.memory_mb * MEGABYTE + _INTERPRETER_BYTES:
+                raise Stop("memory")
+            if threads > MAX_THREADS:
+                raise Stop("threads")
+            if (
+                self._workdir.growth() + self._unlinked_bytes()
+                > allowance.limits.disk_mb * MEGABYTE
+            ):
+                raise Stop("disk")
+        self._enforce(allowance)
+
+    def _charge_cpu(self, allowance: Allowance, total: float) -> bool:
+        assert self._cpu_seen is not None
+        if not total > self._cpu_seen:
+            return False
+        allowance.cpu_seconds += min(total - self._cpu_seen, allowance.limits.backstop_seconds)
+        self._cpu_seen = total
+        return True
+
+    def charge_output(self, allowance: Allowance) -> None:
+        written = max(self._output_seen, sum(spool.size() for spool in self._spools))
+        allowance.output_bytes += written - self._output_seen
+        self._output_seen = written
+        if allowance.output_bytes > allowance.limits.output_kb * 1024:
+            raise Stop("output")
+
+    def _enforce(self, allowance: Allowance) -> None:
+        limits = allowance.limits
+        self.charge_output(allowance)
+        if allowance.cpu_seconds > limits.cpu_seconds:
+            raise self._runaway(limits)
+        if allowance.wall_seconds > max(limits.wall_seconds, limits.cpu_seconds):
+            raise Stop("wall")
+        if allowance.real_seconds > limits.backstop_seconds:
+            raise Stop("fault", "the machine was too busy to give this check its CPU time")
+
+    def _runaway(self, limits: Limits) -> Stop:
+        """A loop that piles something up is named for that, whichever limit it meets first."""
+        if len(self._history) >= 2:
+            (memory, output), (last_memory, last_output) = (
+                self._history[len(self._history) // 2 - 1],
+                self._history[-1],
+            )
+            if last_output - output > limits.output_kb * 1024 / 32:
+                return Stop("output", "growing")
+            if last_memory - memory > limits.memory_mb * MEGABYTE / 32:
+                return Stop("memory", "growing")
+        return Stop("cpu")
+
+    def _sample(self) -> tuple[float, int, int, bool]:
+        import psutil  # late: most processes end before the first poll
+
+        cpu, memory, threads, is_queueing = 0.0, 0, 0, False
+        with contextlib.suppress(psutil.Error):
+            self._process = self._process or psutil.Process(self._pid)
+            if self._process.status() == psutil.STATUS_ZOMBIE and self._process.num_threads() <= 1:
+                raise EOFError  # dead, though a process that it started holds the socket open
+            descendants = self._process.children(recursive=True) if self._can_fork else []
+            for process in (self._process, *descendants):
+                with contextlib.suppress(psutil.Error), process.oneshot():
+                    cpu += sum(process.cpu_times()[:4])
+                    memory += process.memory_info().rss
+                    threads += process.num_threads()
+                    # Other systems call a sleeping process "running".
+                    is_queueing |= sys.platform == "linux" and process.status() in (
+                        psutil.STATUS_RUNNING,
+                        psutil.STATUS_DISK_SLEEP,
+                    )
+        return cpu, memory, threads, is_queueing
+
+    def _unlinked_bytes(self) -> int:
+        """Open files that have no name, such as temporary ones. Only Linux shows them."""
+        total = 0
+        with contextlib.suppress(OSError):
+            for entry in list(os.scandir(f"/proc/{self._pid}/fd")):
+                if os.readlink(entry.path).startswith(str(self._workdir.path)):
+                    status = entry.stat()
+                    total += 0 if status.st_nlink else status.st_size
+        return total
+
+
+_INTERPRETER_BYTES = 24 * MEGABYTE

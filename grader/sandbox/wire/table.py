@@ -1,0 +1,68 @@
+"""The objects that both sides know by number."""
+
+import sys
+from typing import Any
+
+from . import containers
+
+
+class Table:
+    def __init__(self, first_number: int) -> None:
+        """One side numbers from 0 and the other from 1, in steps of two."""
+        self._next = first_number
+        self.objects: dict[int, Any] = {}
+        self._numbers: dict[int, int] = {}
+        # For each container: its kind, and its items when the two sides last agreed.
+        self.agreed: dict[int, tuple[str, list[Any]]] = {}
+        # Our objects that were handed over, and not merely described as another's class.
+        self.lent: set[int] = set()
+
+    def number_of(self, value: Any) -> int | None:
+        return self._numbers.get(id(value))
+
+    def is_ours(self, number: int) -> bool:
+        return number % 2 == self._next % 2
+
+    def add_ours(self, value: Any) -> int:
+        number = self._next
+        self._next += 2
+        self.objects[number] = value
+        self._numbers[id(value)] = number
+        return number
+
+    def add_theirs(self, number: int, value: Any) -> None:
+        if type(number) is not int or self.is_ours(number) or number in self.objects:
+            raise ValueError("not a new number")
+        self.objects[number] = value
+        self._numbers[id(value)] = number
+
+    def forget(self, number: int) -> None:
+        del self.agreed[number]
+        self._numbers.pop(id(self.objects.pop(number)), None)
+        self.lent.discard(number)
+
+    def forget_unused(self) -> list[int]:
+        """Drop the containers that only this table holds, or each call would cost more."""
+        unused = []
+        for number in list(self.agreed):
+            is_plain = type(self.objects[number]).__name__ == self.agreed[number][0]
+            if is_plain and _references(self.objects, number) <= _ONLY_THE_TABLE:
+                self.forget(number)
+                unused.append(number)
+        return unused
+
+    def changed(self) -> list[int]:
+        return [
+            number
+            for number, (kind, before) in self.agreed.items()
+            if not containers.unchanged(
+                kind, before, containers.contents(kind, self.objects[number])
+            )
+        ]
+
+
+def _references(objects: dict[int, Any], number: int) -> int:
+    return sys.getrefcount(objects[number])
+
+
+_ONLY_THE_TABLE = _references({0: []}, 0)

@@ -1,0 +1,111 @@
+"""The student's working directory: a copy of their files, put back as new for each check."""
+
+import itertools
+import os
+import stat
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from .limits import MAX_FILES
+
+# Our files are dated long ago, so that any write shows in their status.
+_LONG_AGO = (1_000_000_000, 1_000_000_000)
+
+
+class Workdir:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.owner: int | None = None
+        self._written: dict[str, tuple[bytes, tuple[int, ...]]] = {}
+        self._spare_names = (f".removing-{number}" for number in itertools.count())
+        path.mkdir(mode=0o700)
+
+    def reset(self, files: Mapping[str, bytes]) -> None:
+        """Leave exactly `files`. One that is provably untouched is not written again."""
+        kept = set()
+        for entry in list(os.scandir(self.path)):
+            known = self._written.get(entry.name)
+            if known and known == (files.get(entry.name), _signature(entry.path)):
+                kept.add(entry.name)
+            else:
+                self._remove(entry)
+        self._written = {name: self._written[name] for name in kept}
+        for name in files.keys() - kept:
+            target = self.path / name
+            for folder in reversed(Path(name).parents[:-1]):
+                (self.path / folder).mkdir(exist_ok=True)
+                self.hand_over(self.path / folder)
+            target.write_bytes(files[name])
+            self.hand_over(target)
+            os.utime(target, _LONG_AGO)
+            self._written[name] = (files[name], _signature(target))
+
+    def is_untouched(self) -> bool:
+        listed = {entry.name for entry in os.scandir(self.path)}
+        return listed == {name.partition("/")[0] for name in self._written} and all(
+            os.path.lexists(self.path / name) and _signature(self.path / name) == signature
+            for name, (_, signature) in self._written.items()
+        )
+
+    def hand_over(self, path: Path) -> None:
+        if self.owner is not None and sys.platform != "win32":
+            os.chown(path, self.owner, self.owner)
+
+    def growth(self) -> float:
+        """Bytes beyond the files that we put there; infinite if there are too many to count."""
+        own = [content for content, _ in self._written.values()]
+        try:
+            sizes = list(itertools.islice(self._sizes(), len(own) * 2 + MAX_FILES + 1))
+        except FileNotFoundError:  # removed while we looked
+            return 0
+        except OSError:  # nested past the longest path that the system takes
+            return float("inf")
+        if len(sizes) > len(own) * 2 + MAX_FILES:
+            return float("inf")
+        return sum(sizes) - sum(map(len, own))
+
+    def _sizes(self) -> Iterator[int]:
+        folders = [str(self.path)]
+        while folders:
+            with os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    status = entry.stat(follow_symlinks=False)
+                    if stat.S_ISDIR(status.st_mode):
+                        if status.st_mode & 0o700 != 0o700:
+                            os.chmod(entry.path, 0o700)
+                        folders.append(entry.path)
+                    yield 0 if stat.S_ISDIR(status.st_mode) else status.st_size
+
+    def _remove(self, top: os.DirEntry[str]) -> None:
+        """Move subfolders up before emptying them, so that no depth is too great."""
+        pending = [(top.path, top.is_dir(follow_symlinks=False))]
+        while pending:
+            path, is_folder = pending.pop()
+            if not is_folder:
+                _unlink(path)
+                continue
+            os.chmod(path, 0o700)
+            for entry in list(os.scandir(path)):
+                if entry.is_dir(follow_symlinks=False):
+                    spares = (os.path.join(self.path, name) for name in self._spare_names)
+                    moved = next(spare for spare in spares if not os.path.lexists(spare))
+                    os.chmod(entry.path, 0o700)
+                    os.rename(entry.path, moved)
+                    pending.append((moved, True))
+                else:
+                    _unlink(entry.path)
+            os.rmdir(path)
+
+
+def _unlink(path: str) -> None:
+    try:
+        os.unlink(path)
+    except PermissionError:  # Windows refuses a read-only file
+        os.chmod(path, 0o600)
+        os.unlink(path)
+
+
+def _signature(path: str | Path) -> tuple[int, ...]:
+    status = os.lstat(path)
+    return (status.st_ino, status.st_mode, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
