@@ -56,6 +56,8 @@ class Bench:
         self.record = Record()
         self.allowance = Allowance(box.limits)
         self.is_collecting = False
+        # pytest is searching a check file's names for tests and fixtures.
+        self.is_being_probed = False
         self.is_listing = False
         self.star_names = star_names
         self.runaway_imports: dict[str, Trouble] = {}
@@ -171,6 +173,8 @@ class Bench:
 
     def ask(self, operation: str, module: str, *parts: Any) -> Any:
         """Look at or change one of the student's modules."""
+        if self.is_being_probed and operation == "lookup":
+            raise AttributeError(parts[0])
         value = self.load(module).request(operation, module, *parts)
         is_definition = (link := link_of(value)) is not None and link.origin is not None
         if not (is_definition and self.is_collecting):
@@ -186,6 +190,11 @@ class Bench:
     ) -> Any:
         if name == "pickle":
             return self._pickled(perform, target)
+        if name == "getattr" and self.is_being_probed:
+            link = link_of(target)
+            if args[0] == "__name__" and link and link.origin:  # it goes into test ids
+                return link.origin[1].rpartition(".")[2]
+            raise AttributeError(args[0])
         self._is_shared |= self._wide_depth > 0
         return calls.operate(self.record, perform, name, target, args, keywords)
 

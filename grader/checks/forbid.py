@@ -130,7 +130,8 @@ class _Search:
             if isinstance(node, (*_FUNCTIONS, *_COMPREHENSIONS)):
                 inner = [*scopes, _scope(node, _package(file))]
             for child in ast.iter_child_nodes(node):
-                # Defaults are evaluated outside: in `def f(sorted=sorted)` the second is the builtin.
+                # Defaults are evaluated outside: in `def f(sorted=sorted)` the second is the
+                # builtin.
                 self._pending.append(
                     (file, child, scopes if isinstance(child, ast.arguments) else inner)
                 )

@@ -6,6 +6,7 @@ a session. Every use of its private parts is in this file.
 
 import contextlib
 import ctypes
+import io
 import os
 import signal
 import sys
@@ -17,6 +18,7 @@ from typing import Any
 
 import pytest
 import pytest_timeout
+from _pytest._io import TerminalWriter
 from _pytest.config import _prepareconfig
 
 if sys.version_info < (3, 11):
@@ -53,6 +55,8 @@ class Host:
                 patch.delenv(name)
             self._config = _prepareconfig(arguments, [pytest_timeout, self])
             self._config.option.tbstyle = "no"
+            # pytest-timeout asks for a terminal before it fails a check.
+            vars(self._config)["get_terminal_writer"] = lambda: TerminalWriter(io.StringIO())
             self._config._do_configure()
         self._session = pytest.Session.from_config(self._config)
         self._config.hook.pytest_sessionstart(session=self._session)
@@ -90,9 +94,16 @@ class Host:
         finally:
             pytest_timeout.pytest_timeout_cancel_timer(self._session)
 
-    def collect(self, file: str) -> dict[str, pytest.Item]:
-        """Import the file and give its tests by id. Raises what the import raises."""
+    def import_file(self, file: str) -> pytest.Module:
+        """Raises what the import raises."""
         module = pytest.Module.from_parent(self._session, path=self._checks / file, nodeid=file)
+        try:
+            module.obj  # noqa: B018
+        except pytest.Collector.CollectError as error:
+            raise error.__cause__ or error from None
+        return module
+
+    def collect(self, module: pytest.Module) -> dict[str, pytest.Item]:
         items = list(_items(module))
         for item in items:
             vars(item).update(repr_failure=_no_traceback, _repr_failure_py=_no_traceback)

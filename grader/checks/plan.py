@@ -99,8 +99,6 @@ class _Planner:
         return self._listed[source]
 
     def _import_problem(self, source: str, error: BaseException) -> str:
-        if type(error).__name__ == "CollectError":
-            error = error.__cause__ or error
         frames = traceback.walk_tb(error.__traceback__)
         lines = [
             line for frame, line in frames if frame.f_code.co_filename.endswith(Path(source).name)

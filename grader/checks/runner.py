@@ -137,9 +137,11 @@ class Runner:
                 for folder in reversed(Path(file).parents):
                     if (conftest := self._checks / folder / "conftest.py").is_file():
                         self.host.add_conftest(self._imports.load_conftest(conftest))
-                return self.host.collect(file)
+                module = self.host.import_file(file)
+                bench.is_being_probed = True
+                return self.host.collect(module)
         finally:
-            bench.is_collecting = False
+            bench.is_collecting = bench.is_being_probed = False
 
     def _run_tests(
         self, bench: Bench, budgets: Budgets, checks: list[Check]
@@ -151,12 +153,7 @@ class Runner:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            note(
-                error.__cause__ or error
-                if isinstance(error, pytest.Collector.CollectError)
-                else error,
-                None,
-            )
+            note(error, None)
             yield from ((check, bench.record) for check in checks)
             return
         order = {name: position for position, name in enumerate(items)}

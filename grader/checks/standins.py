@@ -30,14 +30,15 @@ def module_files(paths: Iterable[str]) -> dict[str, str]:
 class Unavailable:
     """Stands for a name that could not be had, so that only the checks that use it fail."""
 
-    def __init__(self, trouble: Trouble) -> None:
+    def __init__(self, name: str, trouble: Trouble) -> None:
+        self.__name__ = name
         self._trouble = trouble
 
     def _fail(self, *args: Any, **kwargs: Any) -> NoReturn:
         active_bench().fail(self._trouble)
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or stays_local(name):
+        if name.startswith("_") or stays_local(name) or active_bench().is_being_probed:
             raise AttributeError(name)
         return self if active_bench().is_collecting else self._fail()
 
@@ -84,7 +85,7 @@ class StudentModule(ModuleType):
         except CheckStopped as stopped:
             if not bench.is_collecting:
                 raise
-            return Unavailable(stopped.trouble)
+            return Unavailable(name, stopped.trouble)
         except AttributeError as error:
             if raised_by_student(error) is None:
                 raise
@@ -94,7 +95,7 @@ class StudentModule(ModuleType):
                 link.label = name
             return value
         if bench.is_collecting:
-            return Unavailable(trouble)
+            return Unavailable(name, trouble)
         bench.record.touched, bench.record.absent = True, trouble
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
 

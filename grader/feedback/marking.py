@@ -102,5 +102,8 @@ def _named(run: str) -> str:
     if name is None and character.isascii() and character.isprintable():
         name = f"`{character}`"
     elif name is None:
-        name = f"the character U+{ord(character):04X} ({unicodedata.name(character, 'unnamed').lower()})"
+        name = (
+            f"the character U+{ord(character):04X} "
+            f"({unicodedata.name(character, 'unnamed').lower()})"
+        )
     return name if len(run) == 1 else f"{name} ({len(run)} times)"

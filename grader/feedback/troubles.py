@@ -36,7 +36,10 @@ def _sentence(trouble: Trouble, trace: list[Line], sources: Sources) -> str:
     at = f" at {trace[-1].file}, line {trace[-1].number}" if trace else ""
     cut = ""
     if limits != sources.limits:
-        cut = " The time was cut short because two checks of this criterion had already run out of it."
+        cut = (
+            " The time was cut short because two checks of this criterion had already run out of "
+            "it."
+        )
     match trouble.cause:
         case "exception":
             return _exception(trouble, at)
@@ -49,29 +52,36 @@ def _sentence(trouble: Trouble, trace: list[Line], sources: Sources) -> str:
             return f"Your code was still running{at} after {spent}. {_loop(trace, sources)}{cut}"
         case "wall":
             spent = count(limits.wall_seconds, "second")
-            return f"Your code was still waiting{at} after {spent}. Does it sleep, or wait for something?{cut}"
+            return (
+                f"Your code was still waiting{at} after {spent}. Does it sleep, or wait for "
+                f"something?{cut}"
+            )
         case "memory":
             amount = (
                 "kept taking more"
                 if trouble.detail
                 else f"needed more than {limits.memory_mb} MB of"
             )
-            return (
-                f"Too much memory: your code {amount} memory{at}. Does something grow without end?"
-            )
+            return f"Your code {amount} memory{at}. Does something grow without end?"
         case "output":
             amount = (
                 "did not stop printing" if trouble.detail else f"printed over {limits.output_kb} kB"
             )
-            return f"Too much output: your code {amount}{at}. Is there a `print` in a loop that never ends?"
+            return f"Your code {amount}{at}. Is there a `print` in a loop that never ends?"
         case "disk":
-            return f"Too much output: your code wrote more than {limits.disk_mb} MB, or {MAX_FILES} files."
+            return f"Your code wrote more than {limits.disk_mb} MB, or {MAX_FILES} files."
         case "threads":
             return f"Your code started more than {MAX_THREADS} threads."
         case "exit":
-            return f"Your code ended the whole process (exit status {trouble.detail}) before it gave an answer."
+            return (
+                f"Your code ended the whole process (exit status {trouble.detail}) before it gave "
+                "an answer."
+            )
         case "signal":
-            return f"Python itself crashed or was killed ({trouble.detail}) while running your code{at}."
+            return (
+                f"Python itself crashed or was killed ({trouble.detail}) while running your "
+                f"code{at}."
+            )
         case "garbled":
             return "Your code broke the connection to the grader, so no answer came back."
         case "oversized":
@@ -79,9 +89,15 @@ def _sentence(trouble: Trouble, trace: list[Line], sources: Sources) -> str:
         case "input":
             return _input(trouble, at)
         case "script":
-            return f"Your program called `{trouble.detail.rpartition('.')[2]}()`{at} more often than this run needs."
+            return (
+                f"Your program called `{trouble.detail.rpartition('.')[2]}()`{at} more often than "
+                "this run needs."
+            )
         case "uncrossable":
-            return f"The check cannot run across the sandbox: {trouble.detail}. This is not your fault."
+            return (
+                f"The check cannot run across the sandbox: {trouble.detail}. This is not your "
+                "fault."
+            )
         case "fault":
             return f"This check could not be finished: {trouble.detail}. This is not your fault."
 

@@ -191,7 +191,8 @@ def _keep_helpers(
             theirs = entry.read() if entry.size <= MAX_KEPT_BYTES else None
             if theirs is None or _cleaned(name, theirs).split() != template.provided[name].split():
                 submission.notes.append(
-                    f"{name} is provided with the assignment, so the original was used, not your copy."
+                    f"{name} is provided with the assignment, so the original was used, not "
+                    "your copy."
                 )
         elif (
             _NEVER_USED.fullmatch(entry.parts[-1])

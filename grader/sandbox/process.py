@@ -138,7 +138,8 @@ class StudentProcess(Peer):
             return kind, parts[1][reply[0]]
         if shape[2:] == (str, tuple) and kind == "raised" and _is_exception(reply[0]):
             error, text, places = reply
-            if not self.table.is_ours(self.table.number_of(error) or 0):
+            is_ours = self.table.is_ours(self.table.number_of(error) or 0)
+            if not (is_ours and isinstance(error, AssertionError)):  # one in a callback
                 raised = Raised(type(error).__name__[:200], text[:2000], _places(places))
                 object.__getattribute__(error, "__dict__")[_RAISED] = raised
             return kind, error

@@ -80,7 +80,7 @@ def stays_local(name: str) -> bool:
     """Python and pytest probe objects for these; the other side must not answer."""
     if name.startswith("__") and name.endswith("__"):
         return name not in _FORWARDED_DUNDERS
-    return name.startswith(("_pytest", "pytestmark", "_is_coroutine"))
+    return name.startswith(("_pytest", "pytestmark", "_is_coroutine", "with_traceback", "add_note"))
 
 
 def _get(target: Any, name: str) -> Any:

@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint clean
+
+demo: .venv/.grade
+	$(BIN)/grade assignment/samples/keeps-last-card
+
+test: .venv/.test
+	$(BIN)/python -m pytest -n auto
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+clean:
+	rm -rf .venv grade-report
+
+.venv/.grade: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) .
+	touch $@
+
+.venv/.test .venv/.lint: .venv/.%: .venv/.grade
+	$(INSTALL) '.[$*]'
+	touch $@

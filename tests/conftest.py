@@ -1,0 +1,34 @@
+import contextlib
+import os
+
+import pytest
+from support import Assignment
+
+
+@pytest.fixture
+def make(tmp_path):
+    """Write an assignment, and give a way to grade work against it in this process."""
+    with contextlib.ExitStack() as stack:
+        made = []
+
+        def make(checks, **options):
+            made.append(Assignment(tmp_path / f"assignment{len(made)}", stack, checks, **options))
+            return made[-1]
+
+        yield make
+
+
+@pytest.fixture(params=["default", "portable"])
+def either_path(request, monkeypatch):
+    """Run a test with forked processes, and again as on a system without fork."""
+    if request.param == "portable":
+        monkeypatch.setenv("FAIRDEAL_SANDBOX", "portable")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def outside_github():
+    """Our own CI's variables must not change what `grade` prints."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("GITHUB_")]:
+            patch.delenv(name)
+        yield

@@ -1,0 +1,1 @@
+# Read a number, and print its double.

@@ -1,0 +1,6 @@
+def double(number):
+    pass
+
+
+def total(values):
+    pass

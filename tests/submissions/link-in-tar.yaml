@@ -1,0 +1,8 @@
+files:
+  work.py: null
+links: {work.py: "@ASSIGNMENT@/reference/work.py"}
+pack: [tar]
+expect:
+  score: 0
+  status: review
+  says: the link work.py leads outside

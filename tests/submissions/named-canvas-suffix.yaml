@@ -1,0 +1,6 @@
+files:
+  work.py: null
+  work-2.py: RIGHT
+expect:
+  score: 10
+  says: work-2.py was graded as work.py

@@ -1,0 +1,3 @@
+pack: [tar.gz, zip]
+expect:
+  score: 10

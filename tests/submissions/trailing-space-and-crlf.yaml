@@ -1,0 +1,6 @@
+# Forgiven.
+files:
+  main.py: |
+    print("8  \r\n\r\n", end="")
+expect:
+  score: 10

@@ -1,0 +1,4 @@
+files:
+  work (1).py: RIGHT
+expect:
+  score: 10

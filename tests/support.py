@@ -1,0 +1,117 @@
+"""Helpers that the tests share."""
+
+import contextlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+from grader.grading import Grader
+from grader.intake import read_submission
+from grader.rubric import read_rubric
+from grader.sandbox.box import Sandbox
+
+ROOT = Path(__file__).resolve().parent.parent
+SAMPLES = ROOT / "assignment" / "samples"
+GRADE = [sys.executable, "-m", "grader"]
+
+
+def write(folder, files):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else dedent(content).encode())
+    return folder
+
+
+def grade(*arguments, cwd, command=GRADE, env=(), **options):
+    return subprocess.run(
+        [*command, *map(str, arguments)],
+        cwd=cwd,
+        env={**os.environ, "PYTHONIOENCODING": "utf-8", **dict(env)},
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=280,
+        **options,
+    )
+
+
+def skip_unless_ci(reason):
+    """What a developer's machine may lack, CI must have."""
+    if os.environ.get("FAIRDEAL_REQUIRE_TOOLS"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@contextlib.contextmanager
+def grader_for(rubric_path):
+    rubric = read_rubric(rubric_path)
+    with (
+        contextlib.closing(Sandbox(rubric.limits, [rubric.root])) as box,
+        Grader(rubric, box) as grader,
+    ):
+        yield grader
+
+
+def checks_of(result):
+    return {
+        check.id.partition("::")[2] or check.id: check
+        for criterion in result.criteria
+        for check in criterion.checks
+    }
+
+
+def outcomes(result):
+    return {name: check.outcome for name, check in checks_of(result).items()}
+
+
+def as_files(work, name):
+    return work if isinstance(work, dict) else {name: work}
+
+
+class Assignment:
+    """A bare string is test_it.py, or work.py."""
+
+    def __init__(
+        self,
+        root,
+        stack,
+        checks,
+        reference=None,
+        template=None,
+        criteria=None,
+        files="work.py",
+        limits="{}",
+    ):
+        self.root, self._stack, self._grader, self._count = root, stack, None, 0
+        criteria = criteria or "- {name: All, points: 10, checks: [test_*.py]}"
+        rubric = f"title: T\nfiles: [{files}]\nlimits: {limits}\ncriteria:\n{dedent(criteria)}"
+        write(root, {"rubric.yaml": rubric})
+        write(root / "assignment" / "checks", as_files(checks, "test_it.py"))
+        for folder, work in (("reference", reference), ("student_template", template)):
+            if work is not None:
+                write(root / folder, as_files(work, "work.py"))
+
+    @property
+    def grader(self):
+        if self._grader is None:
+            self._grader = self._stack.enter_context(grader_for(self.root / "rubric.yaml"))
+        return self._grader
+
+    def hand_in(self, work):
+        self._count += 1
+        return write(
+            self.root.with_name(f"{self.root.name}-work{self._count}"), as_files(work, "work.py")
+        )
+
+    def grade(self, work):
+        return self.grader.grade(read_submission(self.hand_in(work), self.grader.template))
+
+    def only(self, work):
+        (check,) = checks_of(self.grade(work)).values()
+        return check

@@ -1,0 +1,90 @@
+"""Weaker kernels, acted out with FAIRDEAL_SANDBOX, and what is recorded about them."""
+
+import os
+import sys
+
+import pytest
+from support import write
+
+from grader.protection import describe_protection
+
+linux_root = pytest.mark.skipif(
+    sys.platform != "linux" or os.geteuid() != 0, reason="only root can change user"
+)
+CHECKS = """
+    import work
+    def test_it():
+        open("given.txt", "w").write("7")
+        assert work.f() == (65534, 7, "refused")
+        assert open("out.txt").read() == "written"
+"""
+WORK = """
+    import os, statistics, numpy
+    def f():
+        with open("out.txt", "w") as out, open(__file__, "a"):
+            out.write("written")
+        try:
+            open({secret!r})
+        except PermissionError:
+            return os.getuid(), statistics.median([int(open("given.txt").read())]), "refused"
+"""
+
+
+@linux_root
+@pytest.mark.parametrize(
+    ("version", "level"), [(0, "partial"), (1, "full"), (3, "full"), (5, "full")]
+)
+def test_root_becomes_nobody_under_an_older_landlock_or_none(
+    make, monkeypatch, tmp_path, version, level
+):
+    monkeypatch.setenv("FAIRDEAL_SANDBOX", f"landlock-{version}")
+    secret = write(tmp_path, {"secret": "x"}) / "secret"
+    secret.chmod(0o600)
+    result = make(CHECKS).grade(WORK.format(secret=str(secret)))
+    assert result.criteria[0].checks[0].message == ""
+    assert result.protection.unprivileged and result.protection.landlock <= version
+    assert result.protection.level == level or result.protection.landlock < version
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+@pytest.mark.parametrize("mode", ["unconfined", "portable"])
+def test_without_confinement_a_childs_work_counts_and_it_is_ended(
+    make, monkeypatch, mode, tmp_path
+):
+    import psutil
+
+    monkeypatch.setenv("FAIRDEAL_SANDBOX", mode)
+    work = f"""
+        import os, time
+        def f():
+            if pid := os.fork():
+                open({str(tmp_path / "pid")!r}, "w").write(str(pid))
+                os.wait()
+            end = time.time() + 20
+            while time.time() < end: pass
+            os._exit(0)
+    """
+    assignment = make(
+        "import work\ndef test_it(): work.f()", limits="{cpu_seconds: 0.3, wall_seconds: 15}"
+    )
+    assert "still running" in assignment.only(work).message
+    assert assignment.grader.protection.level == "limits only"
+    left = [
+        each for each in psutil.process_iter() if each.pid == int((tmp_path / "pid").read_text())
+    ]
+    assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(left, 2)[1])
+
+
+@pytest.mark.parametrize(
+    ("found", "level", "gaps"),
+    [
+        ({"landlock": 6, "seccomp": True}, "full", 0),
+        ({"landlock": 2, "seccomp": True}, "partial", 1),
+        ({"landlock": 6}, "partial", 1),
+        ({"seccomp": True, "unprivileged": True}, "partial", 1),
+        ({}, "limits only", 2),
+    ],
+)
+def test_only_what_was_probed_counts(found, level, gaps):
+    protection = describe_protection(found)
+    assert (protection.level, len(protection.gaps)) == (level, gaps)

@@ -1,0 +1,97 @@
+from textwrap import dedent
+
+import pytest
+from support import checks_of
+
+from grader.checks.forbid import find_offences
+
+
+def offences(source, forbid=("sorted", "sort"), program=False, **others):
+    files = {
+        f"{name}.py": dedent(text).encode() for name, text in {"work": source, **others}.items()
+    }
+    used, programs = (set(), {"work.py"}) if program else ({("work", "f")}, set())
+    return [
+        (each.file, each.line, each.is_certain)
+        for each in find_offences(files, forbid, used, programs)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("source", "line"),
+    [
+        ("def f(x):\n  return sorted(x)", 2),
+        ("def f(x):\n  x.sort()", 2),
+        ("def f(x): return g(x)\ndef g(x): return sorted(x)", 2),
+        ("order = sorted\ndef f(x): return order(x)", 1),
+        ("f = lambda x: sorted(x)", 1),
+        ("def f(x, sorted=sorted): return sorted(x)", 1),
+        ("def sort(x):\n  x.sort()\ndef f(x): sort(x)", 2),
+        ("def g():\n  sorted = 1\ndef f(x): return sorted(x)", 3),
+        ("from builtins import sorted as s\ndef f(x): return s(x)", 2),
+        ("import builtins\ndef f(x): return builtins.sorted(x)", 2),
+        ("class A:\n  def m(self, x): return sorted(x)\ndef f(x): return A().m(x)", 2),
+        ("def f(x): return f'{sorted(x)}'", 1),
+    ],
+)
+def test_offence(source, line):
+    assert offences(source) == [("work.py", line, True)]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def f(x): return x  # sorted(x)",
+        "def f(x): return 'sorted(x)'",
+        "def f(x):\n  sorted = list(x)\n  return sorted",
+        "def f(sorted): return sorted",
+        "def sort(x): return x\ndef f(x): return sort(x)",
+        "def f(x): return x\ndef other(x): return sorted(x)",
+        "def f(x): return x\nif __name__ == '__main__':\n  print(f([1]) == sorted([1]))",
+        "class f:\n  def sort(self): pass\n  def m(self): self.sort()",
+        "def f(x): return g(x, sort=True)",
+    ],
+)
+def test_no_offence(source):
+    assert offences(source) == []
+
+
+def test_helper_modules_are_followed():
+    helper = "def used(x): return sorted(x)\ndef unused(x): x.sort()"
+    for source in ("import aid\ndef f(x): aid.used(x)", "from aid import *\ndef f(x): used(x)"):
+        assert offences(source, aid=helper) == [("aid.py", 1, True)]
+    assert len(offences("import aid", program=True, aid=helper)) == 2
+
+
+def test_modules_dotted_names_and_keywords():
+    source = "from statistics import median as m\ndef f(x):\n  while x: return m(x)"
+    for name in ("statistics", "median", "statistics.median", "while"):
+        assert offences(source, [name]) == [("work.py", 3, True)]
+    assert offences(source, ["mean", "for"]) == []
+
+
+CHECKS = (
+    "import work\ndef test_f(): assert work.f([2, 1]) == [1, 2]\ndef test_g(): assert work.g() == 1"
+)
+CRITERIA = """
+    - {name: F, points: 3, checks: ["test_it.py::test_f"], forbid: [sorted, sort]}
+    - {name: G, points: 1, checks: ["test_it.py::test_g"], forbid: [sorted]}
+"""
+
+
+def test_it_zeroes_that_criterion_alone_and_shows_the_line(make):
+    result = make(CHECKS, criteria=CRITERIA).grade(
+        "def g(): return 1\ndef f(x):\n  return sorted(x)"
+    )
+    check = checks_of(result)["test_f"]
+    assert (result.score, check.outcome) == (1, "forbidden")
+    assert [(line.number, line.text) for line in check.trace] == [(3, "return sorted(x)")]
+
+
+def test_a_method_that_may_be_the_students_own_is_for_review(make):
+    work = "def g(): return 1\nclass A:\n def sort(self): pass\ndef f(x):\n x.sort()\n return x"
+    result = make(CHECKS, criteria=CRITERIA).grade(work)
+    assert (
+        result.status == "review"
+        and "work.py, line 5, may use the forbidden `sort`" in result.notes[0]
+    )

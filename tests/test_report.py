@@ -1,0 +1,88 @@
+"""report.html in a real browser."""
+
+import os
+import shutil
+
+from support import ROOT, SAMPLES, grade, skip_unless_ci, write
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+CONTRAST = """element => {
+    const light = colour => {
+        const [r, g, b] = colour.match(/[\\d.]+/g).map(v => (v /= 255) <= .04 ? v / 12.92 : ((v + .055) / 1.055) ** 2.4);
+        return .2126 * r + .7152 * g + .0722 * b + .05;
+    };
+    let worst = 21;
+    for (const each of element.querySelectorAll("h1, h4, p, td, dt, mark, a, .tag, .sign, .source span")) {
+        let behind = each;
+        while (getComputedStyle(behind).backgroundColor.startsWith("rgba")) behind = behind.parentElement;
+        const [a, b] = [light(getComputedStyle(each).color), light(getComputedStyle(behind).backgroundColor)];
+        worst = Math.min(worst, Math.max(a, b) / Math.min(a, b));
+    }
+    return worst;
+}"""
+
+
+def test_the_report_in_a_browser(tmp_path):
+    program = os.environ.get("FAIRDEAL_BROWSER") or next(
+        filter(None, map(shutil.which, BROWSERS)), None
+    )
+    if not program:
+        skip_unless_ci("no browser found: install Chromium, or set FAIRDEAL_BROWSER")
+    from playwright.sync_api import sync_playwright
+
+    war = (SAMPLES / "keeps-last-card" / "war_game.py").read_text()
+    hostile = (
+        "    print(type(1), '</pre><img src=x onerror=alert(1)>' + 'w' * 300)\n    "
+        "values[len(values)]\n"
+    )
+    magpie = (SAMPLES / "table-typo" / "magpie.py").read_text()
+    work = write(tmp_path / "work", {"war_game.py": war + hostile, "magpie.py": magpie})
+    grade(work, "--out", tmp_path, cwd=ROOT)
+    address = (tmp_path / "report.html").as_uri()
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=quiet)
+        page = browser.new_page(java_script_enabled=False)
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(address)
+        assert requests == [address]
+        assert page.locator("script, img, link, iframe").count() == 0
+
+        text = page.inner_text("body")
+        order = [
+            "67 / 100",
+            "Criterion",
+            "What to fix",
+            "shift_forward([4, 9, 2, 11])",
+            "Your code\n",
+        ]
+        assert [text.index(part) for part in order] == sorted(text.index(part) for part in order)
+        assert "<class 'int'> </pre><img src=x" in text
+        assert (
+            "Crashed Ends a full list" in text and "≠ 26" in text and "✗" in text
+        )  # not colour alone
+        assert "negative and large" not in text and "grader/" not in text and "test_war" not in text
+
+        wanted, got = (
+            page.locator(f".different .{side}").bounding_box() for side in ("wanted", "got")
+        )
+        assert wanted["y"] == got["y"] and wanted["x"] < got["x"]
+        assert page.locator(".different .got mark").all_inner_texts() == ["i"]
+        page.locator(".facts a").first.click()
+        assert page.locator(":target").inner_text().strip() == "values[len(values)]"
+        assert page.locator(".source .k").first.inner_text() == "import"
+
+        page = browser.new_page(viewport={"width": 360, "height": 700})
+        page.goto(address)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        backgrounds = []
+        for media, scheme in (("screen", "light"), ("screen", "dark"), ("print", "dark")):
+            page.emulate_media(media=media, color_scheme=scheme)
+            assert page.locator("body").evaluate(CONTRAST) >= 4.5
+            backgrounds.append(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+        assert len(set(backgrounds)) == 3 and backgrounds[2] == "rgb(255, 255, 255)"
+        assert page.locator("details:not([open]) li").first.evaluate(
+            "item => item.checkVisibility()"
+        )
+        browser.close()

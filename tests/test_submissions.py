@@ -1,0 +1,62 @@
+"""Every submission in tests/submissions, with full confinement and on the portable path."""
+
+import json
+
+import psutil
+import pytest
+from corpus import CASES, GUARDED, Targets, assert_as_expected, build
+from support import grader_for, skip_unless_ci
+
+from grader.intake import read_submission
+from grader.reports.files import write_reports
+from grader.reports.terminal import say, summary
+from grader.results import redacted
+
+RUNS = [
+    (mode, name)
+    for mode in ("", "portable")
+    for name, case in CASES.items()
+    # Intake is the same on both paths.
+    if not mode
+    or not (
+        {"needs", "pack", "encoding", "links"} & set(case) or name.startswith(("named", "only"))
+    )
+]
+
+
+@pytest.fixture(scope="module")
+def grader(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FAIRDEAL_SANDBOX", request.param)
+        patch.setenv("GRADER_SECRET", "canary in the environment")
+        with grader_for(GUARDED / "rubric.yaml") as grader:
+            yield grader
+
+
+def snapshot(folder):
+    return {path: path.lstat()[:7] + (path.lstat().st_mtime_ns,) for path in folder.rglob("*")}
+
+
+def test_there_are_at_least_forty():
+    assert len(CASES) >= 40
+
+
+@pytest.mark.parametrize(("grader", "name"), RUNS, indirect=["grader"], scope="module")
+def test_submission(grader, name, tmp_path, capsys):
+    case = CASES[name]
+    if "needs" in case and grader.protection.level != "full":
+        skip_unless_ci("needs Landlock and seccomp")
+    processes = psutil.Process().children(recursive=True)
+    with Targets(tmp_path) as targets:
+        path = build(case, tmp_path / "work", targets)
+        before = snapshot(tmp_path / "work")
+        submission = read_submission(path, grader.template)
+        result = redacted(grader.grade(submission))
+        targets.assert_untouched()
+    write_reports(tmp_path / "out", result, submission.files)
+    say(summary(result))
+    results = json.loads((tmp_path / "out" / "results.json").read_bytes())
+    report = (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert_as_expected(case, results, "".join(capsys.readouterr()), report)
+    assert snapshot(tmp_path / "work") == before
+    assert psutil.Process().children(recursive=True) == processes
