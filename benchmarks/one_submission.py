@@ -23,6 +23,12 @@ def main() -> None:
         for (label, command), taken in zip(commands.items(), times, strict=True):
             memory = peak_megabytes(command, folder)[0]
             print(f"{label:36} {taken * 1000:5.0f} ms  {taken / times[0]:4.2f}x  {memory:4.0f} MB")
+        # The first flawed submission after a change to the assignment also runs the reference.
+        firsts = []
+        for _ in range(ROUNDS):
+            (ROOT / "assignment/checks/__pycache__/reference-passes.json").unlink()
+            firsts.append(seconds(commands["student_template"], folder) / seconds(PYTEST, folder))
+        print(f"{'student_template, first after an edit':46}{median(firsts):5.2f}x")
 
 
 if __name__ == "__main__":

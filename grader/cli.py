@@ -1,5 +1,6 @@
 """The `grade` command: dispatch, and the exit status."""
 
+import gc
 import signal
 import sys
 import traceback
@@ -40,4 +41,7 @@ def run(arguments: list[str]) -> int:
 
 def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up too
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(100_000)  # start-up makes much that lasts, and little garbage
+    status = run(sys.argv[1:])
+    gc.freeze()  # or Python searches it all once more on the way out
+    sys.exit(status)

@@ -17,6 +17,7 @@ from .feedback.explain import explain
 from .feedback.sources import Sources
 from .intake import Submission, Template, read_submission, read_template
 from .protection import describe_protection
+from .reference import ReferenceRuns
 from .results import NOT_THE_STUDENTS, CheckResult, CriterionResult, Result, made_printable
 from .rubric import Criterion, Rubric
 from .sandbox.box import Sandbox
@@ -33,16 +34,18 @@ class Grader:
         self.template = read_template(rubric.template_folder, rubric.files)
         self.reference = _read_reference(rubric, self.template)
         self._runner = Runner(rubric.checks_folder, box, [*rubric.files, *self.template.provided])
-        self._reference_records: dict[Check, Record] = {}
         with contextlib.ExitStack() as on_error:
             on_error.callback(self.close)
-            self.plan = make_plan(rubric, self._runner, self._files(self.reference))
             self.protection = describe_protection(box.protections())
+            self.plan = make_plan(rubric, self._runner, self._files(self.reference))
             on_error.pop_all()
         self._criteria: dict[Check, list[str]] = {}
         for name, checks in self.plan.items():
             for check in checks:
                 self._criteria.setdefault(check, []).append(name)
+        self._reference_runs = ReferenceRuns(
+            rubric, self._runner, self._files(self.reference), self._criteria
+        )
 
     def close(self) -> None:
         self._runner.close()
@@ -117,19 +120,7 @@ class Grader:
         )
 
     def _on_reference(self, check: Check) -> Record | None:
-        if self.reference and check not in self._reference_records:
-            # With its neighbours: in a file that shares objects, a check may depend on them.
-            group = {
-                other: names
-                for other, names in self._criteria.items()
-                if other == check
-                or (
-                    not check.program
-                    and (other.source, other.hidden) == (check.source, check.hidden)
-                )
-            }
-            self._reference_records.update(self._runner.run(self._files(self.reference), group))
-        return self._reference_records.get(check)
+        return self._reference_runs.record_of(check) if self.reference else None
 
     def _offences(
         self, criterion: Criterion, records: dict[Check, Record], files: dict[str, bytes]

@@ -138,7 +138,8 @@ def test_arguments_results_exceptions_and_output_come_back(make, either_path):
         def apply(function, items): return [function(item) for item in items]
         def special():
             import numpy
-            return collections.Counter("aa"), collections.namedtuple("P", "x y")(1, 2), numpy.array([1, 2])
+            point = collections.namedtuple("P", "x y")(1, 2)
+            return collections.Counter("aa"), point, numpy.array([1, 2])
     """
     result = make(checks).grade(work)
     assert [check.message for check in checks_of(result).values()] == [""] * 5

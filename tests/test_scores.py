@@ -147,7 +147,7 @@ def test_a_hang_on_import_costs_one_timeout(make, monkeypatch):
     assignment = make(checks, template={"main.py": "import work"}, limits="{cpu_seconds: 0.3}")
     launcher, starts = assignment.grader._runner._box.launcher, []
     start = launcher.start
-    monkeypatch.setattr(launcher, "start", lambda streams: starts.append(1) or start(streams))
+    monkeypatch.setattr(launcher, "start", lambda: starts.append(1) or start())
     assert set(outcomes(assignment.grade("while True: pass")).values()) == {"timeout"}
     assert len(starts) == 1
 

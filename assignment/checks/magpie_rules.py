@@ -43,6 +43,6 @@ def play_fixed(turns, ending):
 
 
 def play_script(players, script, expected):
-    cards = [Card(*name.split(" of ")) for name in script]
+    cards = (Card(*name.split(" of ")) for name in script)
     game = run_program("magpie.py", [players], replace={"cards.draw_card": cards}, seed=1)
     assert_transcript(game, "\n".join(expected), part=after_question(game))

@@ -63,7 +63,6 @@ class Bench:
         self.runaway_imports: dict[str, Trouble] = {}
         self.program: StudentProcess | None = None
         self._process: StudentProcess | None = None
-        self._imported: set[str] = set()
         self._importing = ""
         self._groundwork = Record()
         self._wide_depth = 0
@@ -77,10 +76,9 @@ class Bench:
     @contextlib.contextmanager
     def for_file(self) -> Iterator[None]:
         global current
-        self.box.protections()
         self._is_shared, self._groundwork = False, Record()
         self.record, self.allowance = Record(), Allowance(self.box.limits)
-        self.box.workdir.reset(self.files)
+        self.box.load(self.files)
         current = self
         try:
             yield
@@ -136,6 +134,8 @@ class Bench:
 
     def process(self) -> StudentProcess:
         """The process for the running check's calls."""
+        if self.program:  # its scripts are being made
+            return self.program
         if (
             self._process
             and not self._process.is_alive
@@ -144,7 +144,7 @@ class Bench:
         ):
             self._end_process()  # one module's crash must not take the next import with it
         if self._process is None:
-            self._process, self._imported = self.start_process(self), set()
+            self._process = self.start_process(self)
         return self._process
 
     def load(self, module: str) -> StudentProcess:
@@ -155,7 +155,7 @@ class Bench:
         if file.endswith(".py") and file not in self.files:
             self.fail(Trouble("no file", file=file))
         process = self.process()
-        if module not in self._imported:
+        if module not in process.imported:
             outer, self._importing = self._importing, module
             try:
                 process.request("import", module)
@@ -165,7 +165,7 @@ class Bench:
                 self.fail(self.trouble_from(error))
             finally:
                 self._importing = outer
-            self._imported.add(module)
+            process.imported.add(module)
         return process
 
     def _locate(self, origin: Origin) -> StudentProcess:

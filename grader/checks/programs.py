@@ -62,8 +62,7 @@ def run_program(
     lines = split_lines(typed) if isinstance(typed, str) else [str(line) for line in typed]
     if any("\n" in line for line in lines):
         raise ValueError("run_program: give each typed line on its own, without a line end")
-    scripts = tuple((name, tuple(values)) for name, values in (replace or {}).items())
-    return run(active_bench(), file, lines, tuple(args), seed, scripts, may_crash=may_crash)
+    return run(active_bench(), file, lines, tuple(args), seed, replace, may_crash)
 
 
 def run(
@@ -72,13 +71,12 @@ def run(
     typed: list[str] | str,
     args: tuple[str, ...] = (),
     seed: int | None = None,
-    scripts: tuple[tuple[str, tuple[Any, ...]], ...] = (),
+    replace: Mapping[str, Iterable[Any]] | None = None,
     may_crash: bool = False,
 ) -> Dialogue:
     """Lines are typed at a terminal; one string is piped in as it is."""
     _require_runnable(bench, file)
     dialogue = Dialogue(" ".join(["python", file, *args]))
-    dialogue._unused_scripts = [name for name, values in scripts if values]
     is_piped = isinstance(typed, str)
     terminal = _Terminal(dialogue, [] if isinstance(typed, str) else typed)
     stdin = typed if isinstance(typed, str) else "".join(line + "\n" for line in typed)
@@ -87,6 +85,9 @@ def run(
     record.programs.add(file)
     process = bench.program = bench.start_process(terminal, stdin.encode(errors="replace"))
     try:
+        # A generator's objects are made right in the program's process, and need no copying.
+        scripts = tuple((name, tuple(values)) for name, values in (replace or {}).items())
+        dialogue._unused_scripts = [name for name, values in scripts if values]
         status = process.request("program", file, args, seed, scripts, not is_piped)
         dialogue.exit_status = status if type(status) is int else 1
         return dialogue

@@ -71,18 +71,11 @@ class Runner:
         self._modules = module_files(expected_files)
         self._imports = Imports(self._checks, self._modules, box.workdir.path)
         self._star_names: dict[str, list[str]] = {}
-        self._host: Host | None = None
-
-    @property
-    def host(self) -> Host:
-        if self._host is None:
-            timeout = 1.25 * self._box.limits.backstop_seconds
-            self._host = Host(self._checks, self._box.scratch, timeout, not self._box.is_portable)
-        return self._host
+        timeout = 1.25 * box.limits.backstop_seconds
+        self._host = Host(self._checks, box.scratch, timeout, not box.is_portable)
 
     def close(self) -> None:
-        if self._host:
-            self._host.close()
+        self._host.close()
 
     def _bench(self, files: Files) -> Bench:
         return Bench(self._box, files, self._expected_files, self._modules, self._star_names)
@@ -126,20 +119,20 @@ class Runner:
                 ("stdin", io.StringIO),
             ):
                 patch.setattr(sys, stream, stand_in())
-            with self._imports.afresh(), self.host.fresh_fixtures():
+            with self._imports.afresh(), self._host.fresh_fixtures():
                 yield
 
     def _collect(self, bench: Bench, file: str) -> dict[str, pytest.Item]:
-        self.host.wide_scope = bench.wide_scope
+        self._host.wide_scope = bench.wide_scope
         bench.is_collecting = True
         try:
-            with bench.wide_scope(), self.host.timed():
+            with bench.wide_scope(), self._host.timed():
                 for folder in reversed(Path(file).parents):
                     if (conftest := self._checks / folder / "conftest.py").is_file():
-                        self.host.add_conftest(self._imports.load_conftest(conftest))
-                module = self.host.import_file(file)
+                        self._host.add_conftest(self._imports.load_conftest(conftest))
+                module = self._host.import_file(file)
                 bench.is_being_probed = True
-                return self.host.collect(module)
+                return self._host.collect(module)
         finally:
             bench.is_collecting = bench.is_being_probed = False
 
@@ -167,7 +160,7 @@ class Runner:
                 else:
                     record.trouble = unavailable_to(getattr(item, "function", None))
                     try:
-                        self.host.run(item, items.get(following.id) if following else None, note)
+                        self._host.run(item, items.get(following.id) if following else None, note)
                     except (pytest.exit.Exception, pytest.fail.Exception) as error:
                         note(
                             error, "it called pytest.exit" if isinstance(error, Exception) else None

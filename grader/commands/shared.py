@@ -13,7 +13,6 @@ from ..reports.terminal import say, weakness
 from ..rubric import Rubric, find_rubric, read_rubric
 from ..rubric.locate import RUBRIC_NAME, bundled_rubric
 from ..sandbox.box import Sandbox, forced_mode
-from ..sandbox.limits import Stop
 from ..text import one_line
 
 if TYPE_CHECKING:
@@ -74,18 +73,17 @@ def open_grader(
         raise UsageError(str(error)) from None
     with contextlib.closing(Sandbox(rubric.limits, [rubric.root, *secrets])) as box:
         from ..grading import Grader  # only now: the sandbox warms up while pytest loads
-        from ..protection import describe_protection
 
-        try:
-            protection = describe_protection(box.protections())
-        except Stop as stop:
-            raise RuntimeError(stop.detail) from None
-        if protection.gaps and require_sandbox:
-            raise UsageError(
-                f"{weakness(protection)} Nothing was graded, because of --require-sandbox. "
-                "Use Linux 6.2 or later, with Landlock and seccomp switched on."
-            )
-        if protection.gaps:
-            say(click.style("Warning: ", fg="yellow", bold=True) + weakness(protection), err=True)
         with Grader(rubric, box) as grader:
+            if grader.protection.gaps:
+                _weakly_protected(weakness(grader.protection), require_sandbox)
             yield grader
+
+
+def _weakly_protected(gaps: str, is_refused: bool) -> None:
+    if is_refused:
+        raise UsageError(
+            f"{gaps} Nothing was graded, because of --require-sandbox. "
+            "Use Linux 6.2 or later, with Landlock and seccomp switched on."
+        )
+    say(click.style("Warning: ", fg="yellow", bold=True) + gaps, err=True)

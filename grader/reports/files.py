@@ -1,26 +1,11 @@
-"""Write a result's files, each either whole or not at all."""
+"""A result's two files."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..errors import UsageError
+from ..files import write_whole
 from ..results import Result, to_json
 from .html import render_report
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    partial = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("xb") as file:  # "x" follows no link that a submission planted
-                file.write(data)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
 
 
 def write_reports(folder: Path, result: Result, sources: Mapping[str, bytes]) -> None:

@@ -25,13 +25,27 @@ _CLASSES: tuple[tuple[Any, str], ...] = (
 )
 
 
+def _with_plain_names(rule: Any) -> Any:
+    if type(rule) is not tuple or type(rule[0]) is not str:
+        return rule
+    return (rule[0].replace(PythonLexer.uni_name, r"[^\W\d]\w*"), *rule[1:])
+
+
+class _Lexer(PythonLexer):
+    """Pygments spells out every Unicode letter, which takes longer to compile than to grade."""
+
+    tokens = {
+        state: list(map(_with_plain_names, rules)) for state, rules in PythonLexer.tokens.items()
+    }
+
+
 def highlighted_lines(source: bytes) -> list[Markup]:
     lines = printable(source.decode(errors="replace")).removesuffix("\n").split("\n")[:MAX_LINES]
     text = "\n".join(shorten(line, _MAX_LINE_LENGTH) for line in lines)
     if len(text) > _MAX_HIGHLIGHTED or re.search(r"\s{2000}", text):
         return [escape(line) for line in text.split("\n")]
     done: list[list[str]] = [[]]
-    for _, token, value in PythonLexer().get_tokens_unprocessed(text + "\n"):
+    for _, token, value in _Lexer().get_tokens_unprocessed(text + "\n"):
         name = next((name for kind, name in _CLASSES if token in kind), None)
         for position, piece in enumerate(value.split("\n")):
             if position:

@@ -1,5 +1,6 @@
 """report.html: one file that needs no network and no JavaScript."""
 
+import contextlib
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -16,6 +17,17 @@ from .highlight import MAX_LINES, highlighted_lines
 _MAX_SOURCE_FILES = 12
 
 
+class _BytecodeCache(jinja2.FileSystemBytecodeCache):
+    """Beside Python's own, and as optional."""
+
+    def __init__(self) -> None:
+        super().__init__(str(Path(__file__).with_name("__pycache__")))
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with contextlib.suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 def _with_code(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)))
 
@@ -29,6 +41,7 @@ def environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_BytecodeCache(),
     )
     pages.filters.update(code=_with_code, standing=words.standing, headline=words.headline)
     pages.globals.update(labels=words.OUTCOME_LABELS, max_lines=MAX_LINES)

@@ -5,10 +5,11 @@ import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from . import launch
+from . import launch, precompiled
 from .limits import Limits
 from .workdir import Workdir
 
@@ -37,6 +38,8 @@ class Sandbox:
         self.is_portable = sys.platform == "win32" or mode == "portable"
         self.scratch = Path(tempfile.mkdtemp(prefix="fairdeal-")).resolve()
         self.workdir = Workdir(self.scratch / "work")
+        self.compiled = b""
+        self._files: Mapping[str, bytes] | None = None
         self.launcher: Any = launch.Spawner(self.workdir.path)
         if sys.platform != "win32" and not self.is_portable:
             hidden = [*secrets, self.scratch]
@@ -50,6 +53,13 @@ class Sandbox:
             self.workdir.owner = _NOBODY
             self.workdir.hand_over(self.workdir.path)
         return found
+
+    def load(self, files: Mapping[str, bytes]) -> None:
+        """Put a submission's files in place, for the processes that follow."""
+        self.protections()
+        self.workdir.reset(files)
+        if files is not self._files:
+            self._files, self.compiled = files, precompiled.pack(str(self.workdir.path), files)
 
     def close(self) -> None:
         try:

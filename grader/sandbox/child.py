@@ -13,7 +13,7 @@ import threading
 from importlib import import_module
 from typing import Any, NoReturn
 
-from . import program
+from . import precompiled, program
 from .channel import MAX_MESSAGE, Channel
 from .limits import MEGABYTE, Stop
 from .peer import Peer, apply
@@ -67,6 +67,7 @@ class Child(Peer):
         try:
             with self._turn:
                 self.send("ready")
+                self._enter_folder(self.channel.receive())
                 while True:
                     operation, _, *parts = self.receive()
                     self._turn.release()
@@ -77,6 +78,14 @@ class Child(Peer):
             os._exit(0)
         except BaseException as error:
             self._give_up(error)
+
+    def _enter_folder(self, compiled: bytes) -> None:
+        """Only now are the student's files there: this process was started ahead of need."""
+        sys.path.insert(0, self._folder[:-1])
+        precompiled.install(compiled)
+        for entry in os.listdir():  # the student's `random.py` wins, as it does on their machine
+            if entry.endswith(".py") and entry[:-3] not in sys.builtin_module_names:
+                sys.modules.pop(entry[:-3], None)
 
     def _give_up(self, error: BaseException) -> NoReturn:
         """Report why no proper reply can be sent, in a message that needs no shared state."""
@@ -206,23 +215,18 @@ def _error_text(error: BaseException) -> str:
     return text.replace(os.getcwd() + os.sep, "")[:2000]
 
 
-def prepare(search_path: list[str]) -> None:
+def prepare(folder: str, search_path: list[str]) -> None:
     """Make this interpreter look like one that the student started in their folder."""
-    sys.path[:] = [os.getcwd(), *search_path]
+    os.chdir(folder)
+    sys.path[:] = search_path
     sys.dont_write_bytecode = True
     # The interpreter runs without `site`, but beginners call exit() and quit().
     site.setquit()
     site.sethelper()
     # The default stack is 8 MB, all of which would count against the memory limit.
     threading.stack_size(2 * MEGABYTE)
-
-
-def serve(sock: socket.socket) -> NoReturn:
-    for entry in os.listdir():  # the student's `random.py` wins, as it does on their machine
-        if entry.endswith(".py") and entry[:-3] not in sys.builtin_module_names:
-            sys.modules.pop(entry[:-3], None)
     random.seed(0)  # so that even an unseeded check gives the same score on every run
     faulthandler.enable(2, all_threads=False)
     if sys.platform != "win32":  # asked for on a timeout; it works even inside a long C call
         faulthandler.register(signal.SIGUSR2, 2, all_threads=True)
-    Child(sock).serve()
+    compile("pass", "", "exec")  # the first call sets up the compiler, which takes milliseconds

@@ -10,12 +10,13 @@ import socket
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .channel import Channel
 from .limits import Limits, Stop
+from .spool import Spool
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _BOOT = (
@@ -29,6 +30,7 @@ _NUMBER_SIZE = 8
 class Started(NamedTuple):
     pid: int
     socket: socket.socket
+    spools: list[Spool]  # its standard input, output and error
     dump_stack: Callable[[], None]
     end: Callable[[], int]  # kills whatever is left, and gives the exit status
 
@@ -61,10 +63,10 @@ def _interpreter(
     }
     # On Windows a virtual environment's python.exe only launches the real one.
     python = getattr(sys, "_base_executable", "") if sys.platform == "win32" else sys.executable
-    config = {"path": search_path(), **config}
+    config = {"path": search_path(), "folder": str(folder), **config}
     return subprocess.Popen(
         [python, "-S", "-X", "utf8", "-c", _BOOT, str(_PACKAGE.parent), json.dumps(config)],
-        cwd=folder,
+        cwd=folder.parent,  # `-c` puts it on the path, so it must hold nothing of a student's
         env=environment,
         start_new_session=True,  # Ctrl-C is for the grader, which then cleans up
         **options,
@@ -80,19 +82,24 @@ class Spawner:
     def protections(self) -> dict[str, Any]:
         return {}
 
-    def start(self, streams: list[int]) -> Started:
+    def start(self) -> Started:
+        spools = [Spool(self._folder.parent) for _ in range(3)]
         token = os.urandom(16).hex()
         with socket.create_server(("127.0.0.1", 0)) as listener:
             process = _interpreter(
                 {"port": listener.getsockname()[1]},
                 self._folder,
                 {"FAIRDEAL_TOKEN": token},
-                **dict(zip(("stdin", "stdout", "stderr"), streams, strict=True)),
+                stdin=spools[0].fd,
+                stdout=spools[1].fd,
+                stderr=spools[2].fd,
             )
             try:
                 talk, lifeline = (_accept(listener, token, process) for _ in range(2))
             except BaseException:
                 _end_tree(process)
+                for spool in spools:
+                    spool.close()
                 raise
         talk.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
@@ -101,7 +108,7 @@ class Spawner:
             lifeline.close()
             return status
 
-        return Started(process.pid, talk, lambda: lifeline.sendall(b"?"), end)
+        return Started(process.pid, talk, spools, lambda: lifeline.sendall(b"?"), end)
 
     def close(self) -> None:
         pass
@@ -155,6 +162,8 @@ if sys.platform != "win32":
             self._control, theirs = socket.socketpair()
             self._control.settimeout(_START_SECONDS)
             self._protections: dict[str, Any] | None = None
+            self._spare: tuple[socket.socket, list[Spool]] | None = None
+            self._spare_pid = 0
             with theirs:
                 self._server = _interpreter(
                     {**self._config, "control": theirs.fileno()},
@@ -173,42 +182,63 @@ if sys.platform != "win32":
                     raise Stop("fault", "the sandbox did not start") from None
             return self._protections
 
-        def start(self, streams: list[int]) -> Started:
-            if self._server.poll() is not None or self._control.fileno() < 0:
+        def start(self) -> Started:
+            """Hand out the process that was forked ahead, and have the next one forked."""
+            if self._control.fileno() < 0 or self._server.poll() is not None:
                 self.close()
                 self._start_server()
             self.protections()
-            ours, theirs = socket.socketpair()
-            with theirs:
-                pid = self._ask(0, [*streams, theirs.fileno()])
             server = self._server
+            with self._talking():
+                if self._spare is None:
+                    self._order_spare()
+                assert self._spare is not None
+                pid, (talk, spools) = self._await_spare(), self._spare
+                self._order_spare()
 
             def end() -> int:
                 if server is not self._server:
                     raise Stop("fault", "the sandbox's server was lost")
-                return self._ask(pid, [])
+                with self._talking():
+                    self._await_spare()
+                    self._control.sendall(pid.to_bytes(_NUMBER_SIZE, sys.byteorder))
+                    return self._reply()
 
-            return Started(pid, ours, lambda: os.kill(pid, signal.SIGUSR2), end)
+            return Started(pid, talk, spools, lambda: os.kill(pid, signal.SIGUSR2), end)
 
-        def _ask(self, pid: int, fds: list[int]) -> int:
-            reply = b""
-            try:
-                request = pid.to_bytes(_NUMBER_SIZE, sys.byteorder)
-                socket.send_fds(self._control, [request], fds) if fds else self._control.send(
-                    request
-                )
-                reply = self._control.recv(_NUMBER_SIZE)
-            except OSError:
-                pass
-            finally:
-                if not reply:  # also when interrupted: the next reply would be this one's
-                    self.close()
+        def _order_spare(self) -> None:
+            ours, theirs = socket.socketpair()
+            spools = [Spool(self._folder.parent) for _ in range(3)]
+            self._spare, self._spare_pid = (ours, spools), 0
+            with theirs:
+                fds = [*(spool.fd for spool in spools), theirs.fileno()]
+                socket.send_fds(self._control, [bytes(_NUMBER_SIZE)], fds)
+
+        def _await_spare(self) -> int:
+            self._spare_pid = self._spare_pid or self._reply()
+            return self._spare_pid
+
+        def _reply(self) -> int:
+            reply = self._control.recv(_NUMBER_SIZE)
             if not reply:
-                raise Stop("fault", "the sandbox's server was lost")
+                raise ConnectionError
             return int.from_bytes(reply, sys.byteorder, signed=True)
+
+        @contextlib.contextmanager
+        def _talking(self) -> Iterator[None]:
+            try:
+                yield
+            except BaseException as error:  # also when interrupted: the replies are out of step
+                self.close()
+                if isinstance(error, OSError):
+                    raise Stop("fault", "the sandbox's server was lost") from error
+                raise
 
         def close(self) -> None:
             self._control.close()  # the server then ends its children, and itself
+            spare, self._spare = self._spare, None
+            for each in (spare[0], *spare[1]) if spare else ():
+                each.close()
             try:
                 self._server.wait(5)
             except subprocess.TimeoutExpired:

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, NoReturn, Protocol
 
 from .box import Sandbox
 from .channel import MAX_MESSAGE, Channel
+from .launch import Started
 from .limits import Place, Stop
 from .peer import Peer, apply, is_operation
-from .spool import Spool
 from .watchdog import POLL_SECONDS, Allowance, Watchdog
 from .wire.decode import Named
 from .wire.encode import NEVER_LENT
@@ -63,23 +63,22 @@ class StudentProcess(Peer):
         self._owner = owner
         self._folder = str(box.workdir.path)
         self.console = console
+        self.imported: set[str] = set()
         self.stop: Stop | None = None
         self.status: int | None = None
-        self._spools = [Spool(box.scratch, stdin), Spool(box.scratch), Spool(box.scratch)]
-        try:
-            can_fork = not box.protections().get("seccomp")
-            self._started = box.launcher.start([spool.fd for spool in self._spools])
-        except BaseException:
-            for spool in self._spools:
-                spool.close()
-            raise
+        can_fork = not box.protections().get("seccomp")
+        self._started: Started = box.launcher.start()
+        self._spools = self._started.spools
         self._started.socket.settimeout(POLL_SECONDS)
         self._watchdog = Watchdog(self._started.pid, self._spools[1:], box.workdir, can_fork)
         channel = Channel(self._started.socket, lambda: self._watchdog.poll(owner.allowance))
         super().__init__(channel, owner.named)
         try:
             self._watchdog.begin_request()
+            if stdin:
+                self._spools[0].fill(stdin)
             self.receive()
+            channel.send(box.compiled)
         except BaseException as error:
             reason = self._spools[2].take(1000)
             self.end()
@@ -237,9 +236,8 @@ class StudentProcess(Peer):
 
     def _kill(self) -> int:
         self.status = 0
-        status: int = self._started.end()
-        self.status = status
-        return status
+        self.status = self._started.end()
+        return self.status
 
     def _close(self) -> None:
         self.channel.close()

@@ -12,6 +12,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+from .precompiled import code_of
+
 Report = Callable[[str, bool], None]
 
 
@@ -25,8 +27,7 @@ def run(path: str, args: tuple[str, ...], seed: int | None, scripts: Any, report
     main = sys.modules["__main__"] = ModuleType("__main__")
     main.__file__ = path
     sys.argv = [path, *args]
-    with open(path, "rb") as source:
-        code = compile(source.read(), path, "exec", dont_inherit=True)
+    code = code_of(path)
     try:
         exec(code, vars(main))
         status = 0

@@ -14,6 +14,7 @@ import socket
 import struct
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from . import child
@@ -27,7 +28,7 @@ NUMBER = struct.Struct("q")
 def main() -> None:
     config = json.loads(sys.argv[1])
     sys.argv[:] = [""]
-    child.prepare(config["path"])
+    child.prepare(config["folder"], config["path"])
     if "port" in config:
         _serve_once(config)
     elif sys.platform != "win32":
@@ -49,7 +50,7 @@ def _serve_once(config: dict[str, Any]) -> NoReturn:
         os._exit(1)
 
     threading.Thread(target=dump_when_cut, daemon=True).start()
-    child.serve(talk)
+    child.Child(talk).serve()
 
 
 if sys.platform != "win32":
@@ -62,6 +63,7 @@ if sys.platform != "win32":
         )
         Channel(control).send(json.dumps(confinement.probe()).encode())
         gc.freeze()  # keeps the collector from copying every page in each child
+        fork = _bare_fork()
         running: set[int] = set()
         try:
             while True:
@@ -71,26 +73,48 @@ if sys.platform != "win32":
                 (pid,) = NUMBER.unpack(request)
                 if pid:
                     running.remove(pid)
-                    control.sendall(NUMBER.pack(_end(pid)))
+                    _end(pid, lambda status: control.sendall(NUMBER.pack(status)))
                     continue
-                pid = os.fork()
+                pid = fork()
                 if pid == 0:
                     control.close()
                     _become_child(fds, confinement)
+                if pid < 0:
+                    raise OSError("cannot fork")
                 running.add(pid)
+                control.sendall(NUMBER.pack(pid))
                 for fd in fds:
                     os.close(fd)
-                control.sendall(NUMBER.pack(pid))
+        except ConnectionError:  # the grader has gone
+            pass
         finally:
             for pid in running:
-                _end(pid)
+                _end(pid, lambda _: None)
         os._exit(0)
 
-    def _end(pid: int) -> int:
-        for kill in (os.kill, os.killpg):
+    def _bare_fork() -> Callable[[], int]:
+        """fork() without Python's handlers, which are for threads and would reseed `random`.
+
+        This process has no threads, and the handlers would take as long as the fork.
+        """
+        import ctypes
+
+        return ctypes.PyDLL(None).fork
+
+    def _end(pid: int, report: Callable[[int], None]) -> None:
+        """Freeze it and report at once: freeing its memory takes far longer, and can wait."""
+        _signal(pid, signal.SIGSTOP)
+        status = os.waitpid(pid, os.WUNTRACED)[1]
+        is_frozen = os.WIFSTOPPED(status)
+        _signal(pid, signal.SIGKILL, is_frozen)
+        report(-signal.SIGKILL if is_frozen else os.waitstatus_to_exitcode(status))
+        if is_frozen:
+            os.waitpid(pid, 0)
+
+    def _signal(pid: int, number: int, is_unreaped: bool = True) -> None:
+        for send in (os.kill, os.killpg) if is_unreaped else (os.killpg,):
             with contextlib.suppress(ProcessLookupError, PermissionError):
-                kill(pid, signal.SIGKILL)
-        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+                send(pid, number)
 
     def _become_child(fds: list[int], confinement: Confinement) -> NoReturn:
         try:
@@ -100,7 +124,7 @@ if sys.platform != "win32":
             os.setpgid(0, 0)
             talk = socket.socket(fileno=fds[3])
             confinement.apply()
-            child.serve(talk)
+            child.Child(talk).serve()
         except BaseException as error:
             os.write(2, f"{type(error).__name__}: {error}".encode())
         finally:

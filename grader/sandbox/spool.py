@@ -10,19 +10,21 @@ from pathlib import Path
 
 
 class Spool:
-    def __init__(self, folder: Path, content: bytes = b"") -> None:
+    def __init__(self, folder: Path) -> None:
         self._path: str | None = None
         if hasattr(os, "memfd_create"):
             self.fd = self._reader = os.memfd_create("spool")
         else:
             self.fd, self._path = tempfile.mkstemp(dir=folder)
             self._reader = os.open(self._path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
-        if content:
-            with open(self.fd, "wb", closefd=False) as file:
-                file.write(content)
-                file.seek(0)
         self.taken = 0
         self._decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
+
+    def fill(self, content: bytes) -> None:
+        """For standard input, before the process reads it."""
+        with open(self.fd, "wb", closefd=False) as file:
+            file.write(content)
+            file.seek(0)
 
     def size(self) -> int:
         return os.fstat(self._reader).st_size

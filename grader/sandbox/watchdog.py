@@ -12,6 +12,8 @@ from .spool import Spool
 from .workdir import Workdir
 
 POLL_SECONDS = 0.05
+_FIRST_SAMPLE_SECONDS = 0.12
+_INTERPRETER_BYTES = 24 * MEGABYTE
 
 
 class Allowance:
@@ -39,7 +41,7 @@ class Watchdog:
         self._process: Any = None
         self._cpu_seen: float | None = None  # None until the process is ready
         self._output_seen = 0
-        self._last_poll = time.monotonic()
+        self._born = self._last_poll = self._waiting_since = time.monotonic()
         # Memory and output at each poll of the current request.
         self._history: list[tuple[int, int]] = []
 
@@ -63,7 +65,7 @@ class Watchdog:
         waited = now - self._waiting_since
         self._last_poll = self._waiting_since = now
         allowance.real_seconds += waited
-        if self._cpu_seen is not None:
+        if self._cpu_seen is not None and now - self._born > _FIRST_SAMPLE_SECONDS:
             cpu, memory, threads, is_queueing = self._sample()
             if not self._charge_cpu(allowance, cpu) and not is_queueing:
                 # Capped, or closing the laptop's lid would count as the student's sleep.
@@ -148,6 +150,3 @@ class Watchdog:
                     status = entry.stat()
                     total += 0 if status.st_nlink else status.st_size
         return total
-
-
-_INTERPRETER_BYTES = 24 * MEGABYTE

@@ -37,7 +37,7 @@ def keep_interpreter_reachable(as_nobody: bool) -> None:
     user = NOBODY if as_nobody else 0
     detours = {
         folder: f"/proc/self/fd/{os.open(folder, os.O_PATH)}"
-        for folder in sys.path[1:]
+        for folder in sys.path
         if os.path.isdir(folder) and _is_closed(folder, user)
     }
     packages = (getattr(module, "__path__", None) for module in list(sys.modules.values()))

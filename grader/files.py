@@ -1,0 +1,20 @@
+"""Write a file either whole or not at all."""
+
+import os
+from pathlib import Path
+
+from .errors import UsageError
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    partial = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("xb") as file:  # "x" follows no link that a submission planted
+                file.write(data)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None

@@ -1,0 +1,62 @@
+"""Compile a submission once, instead of in each of its processes, where it costs the most."""
+
+import contextlib
+import marshal
+import os
+import sys
+import warnings
+from collections.abc import Mapping
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from types import CodeType
+from typing import Any
+
+# Anything larger is compiled in the sandbox, under its limits.
+_MAX_SOURCE_BYTES = 20_000
+_MAX_FILES = 12
+
+_compiled: dict[str, tuple[bytes, bytes]] = {}
+
+
+def pack(folder: str, files: Mapping[str, bytes]) -> bytes:
+    """On our side. Compiling runs nothing, and a file that fails is left for the sandbox."""
+    compiled = {}
+    names = [name for name in files if name.endswith(".py") and "/" not in name]
+    for name in names[:_MAX_FILES]:
+        path, source = os.path.join(folder, name), files[name]
+        failures = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
+        with contextlib.suppress(*failures), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            if len(source) <= _MAX_SOURCE_BYTES:
+                code = compile(source, path, "exec", dont_inherit=True, optimize=0)
+                compiled[path] = (source, marshal.dumps(code))
+    return marshal.dumps(compiled)
+
+
+def code_of(path: str) -> CodeType:
+    with open(path, "rb", buffering=0) as file:
+        source = file.readall()
+    if path in _compiled and _compiled[path][0] == source:  # a check may have changed the file
+        code: CodeType = marshal.loads(_compiled[path][1])
+        return code
+    return compile(source, path, "exec", dont_inherit=True)
+
+
+class _Loader(SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType:
+        return code_of(self.path)
+
+
+class _Finder:
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        file = f"{sys.path[0]}{os.sep}{name}.py" if sys.path else ""
+        if file not in _compiled or name in sys.builtin_module_names:
+            return None
+        spec = ModuleSpec(name, _Loader(name, file), origin=file)
+        spec.has_location = True
+        return spec
+
+
+def install(packed: bytes) -> None:
+    """In the student's process."""
+    _compiled.update(marshal.loads(packed))
+    sys.meta_path.insert(0, _Finder())
