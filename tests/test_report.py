@@ -5,6 +5,8 @@ import shutil
 
 from support import ROOT, SAMPLES, grade, skip_unless_ci, write
 
+from grader.reports.html import _with_code
+
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 CONTRAST = """element => {
     const light = colour => {
@@ -58,6 +60,7 @@ def test_the_report_in_a_browser(tmp_path):
             "Your code\n",
         ]
         assert [text.index(part) for part in order] == sorted(text.index(part) for part in order)
+        assert "<code>" not in text
         assert "<class 'int'> </pre><img src=x" in text
         assert (
             "Crashed Ends a full list" in text and "≠ 26" in text and "✗" in text
@@ -86,3 +89,7 @@ def test_the_report_in_a_browser(tmp_path):
             "item => item.checkVisibility()"
         )
         browser.close()
+
+
+def test_backticks_become_code_and_nothing_else_becomes_markup():
+    assert _with_code("`a<b` <i>") == "<code>a&lt;b</code> &lt;i&gt;"

@@ -83,6 +83,8 @@ def _name_result(record: Record, call: Call, operation: str) -> None:
         link.label = link.label if link.origin else call.text
         record.calls.pop()
         record.call_count -= 1
+    elif not link.label and issubclass(type(call.result), tuple):
+        link.label = call.text  # it cannot change, so the call that made it says it all
     elif not link.label:
         name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(call.result).__name__[:40]).lower()
         taken = {earlier.variable for earlier in record.calls}

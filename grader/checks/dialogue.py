@@ -18,6 +18,7 @@ class Dialogue:
         self.exit_status: int | None = None
         self.errors = ""
         self._events: list[tuple[str, bool]] = []  # text, and whether it was typed
+        self._scripts: dict[str, list[str]] = {}  # the values, as they would be written
         self._unused_scripts: list[str] = []
         self._crash: Any = None  # the Trouble that `may_crash` let pass
 

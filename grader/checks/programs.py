@@ -9,6 +9,7 @@ from typing import Any
 from ..sandbox.limits import Place
 from ..sandbox.process import raised_by_student
 from .bench import MAX_READS_AT_END, Bench, CheckStopped, active_bench
+from .describe import describe
 from .dialogue import Dialogue, split_lines
 from .record import Trouble
 from .syntax import parse
@@ -87,6 +88,9 @@ def run(
     try:
         # A generator's objects are made right in the program's process, and need no copying.
         scripts = tuple((name, tuple(values)) for name, values in (replace or {}).items())
+        dialogue._scripts = {
+            name: [describe(each, 80) for each in values[:60]] for name, values in scripts
+        }
         dialogue._unused_scripts = [name for name, values in scripts if values]
         status = process.request("program", file, args, seed, scripts, not is_piped)
         dialogue.exit_status = status if type(status) is int else 1

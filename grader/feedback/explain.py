@@ -39,7 +39,10 @@ def _calls(record: Record) -> list[str]:
 
 
 def _add_program(result: CheckResult, dialogue: Dialogue, stdin: str) -> None:
-    result.calls = [dialogue.command]
+    result.calls = [dialogue.command] + [
+        f"# {name.rpartition('.')[2]}() returns {shorten(', then '.join(values), 300)}"
+        for name, values in dialogue._scripts.items()
+    ]
     result.typed = shorten(stdin or "\n".join(dialogue.typed), 600).removesuffix("\n")
     result.printed = shorten(dialogue.errors, _MAX_PRINTED)
     unused = [f"`{name.rpartition('.')[2]}()`" for name in dialogue._unused_scripts]

@@ -29,7 +29,7 @@ class _BytecodeCache(jinja2.FileSystemBytecodeCache):
 
 
 def _with_code(text: str) -> Markup:
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 @cache

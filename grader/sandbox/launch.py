@@ -237,8 +237,10 @@ if sys.platform != "win32":
         def close(self) -> None:
             self._control.close()  # the server then ends its children, and itself
             spare, self._spare = self._spare, None
-            for each in (spare[0], *spare[1]) if spare else ():
-                each.close()
+            if spare:
+                spare[0].close()
+                for spool in spare[1]:
+                    spool.close()
             try:
                 self._server.wait(5)
             except subprocess.TimeoutExpired:
