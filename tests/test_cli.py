@@ -154,7 +154,12 @@ def test_an_interrupted_run_leaves_no_process_and_no_file(tmp_path, how, either_
     rubric = shutil.copytree(GUARDED, tmp_path / "course") / "rubric.yaml"
     rubric.write_text(rubric.read_text().replace("wall_seconds: 1.5", "wall_seconds: 30"))
     run = subprocess.Popen(
-        [*GRADE, "w", "--rubric", rubric], cwd=tmp_path, env={**os.environ, "TMPDIR": str(scratch)}
+        [*GRADE, "w", "--rubric", rubric],
+        cwd=tmp_path,
+        env={**os.environ, "TMPDIR": str(scratch)},
+        preexec_fn=lambda: signal.signal(
+            signal.SIGINT, signal.default_int_handler
+        ),  # ignored in a background job
     )
     while not list(scratch.glob("*/work/started")):
         assert run.poll() is None

@@ -1,6 +1,7 @@
 """Every submission in tests/submissions, with full confinement and on the portable path."""
 
 import json
+import time
 
 import psutil
 import pytest
@@ -46,7 +47,6 @@ def test_submission(grader, name, tmp_path, capsys):
     case = CASES[name]
     if "needs" in case and grader.protection.level != "full":
         skip_unless_ci("needs Landlock and seccomp")
-    processes = psutil.Process().children(recursive=True)
     with Targets(tmp_path) as targets:
         path = build(case, tmp_path / "work", targets)
         before = snapshot(tmp_path / "work")
@@ -59,4 +59,9 @@ def test_submission(grader, name, tmp_path, capsys):
     report = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert_as_expected(case, results, "".join(capsys.readouterr()), report)
     assert snapshot(tmp_path / "work") == before
-    assert psutil.Process().children(recursive=True) == processes
+    # What may be left is the fork server, and the unused process that it keeps ready.
+    for _ in range(100):
+        if len(psutil.Process().children(recursive=True)) <= 2:
+            break
+        time.sleep(0.02)
+    assert len(psutil.Process().children(recursive=True)) <= 2

@@ -5,7 +5,7 @@ import sys
 import click
 
 from ..results import Protection, Result
-from ..text import count, listing, one_line, shorten
+from ..text import count, one_line, shorten
 from . import words
 
 _MARKS = {"full": ("ok  ", "green"), "part": ("part", "yellow"), "none": ("no  ", "red")}
@@ -54,4 +54,4 @@ def summary(result: Result) -> str:
 
 
 def weakness(protection: Protection) -> str:
-    return f"On this system, student code can {listing(protection.gaps, 'and can')}."
+    return f"On this system, student code can {'. It can also '.join(protection.gaps)}."
