@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=rubric.schema.json
 title: "Card games: War and Magpie's Fate"
 files: [war_game.py, magpie.py]
 limits: {cpu_seconds: 2, memory_mb: 512}

@@ -5,6 +5,7 @@ import signal
 import sys
 import traceback
 from importlib import import_module
+from importlib.util import find_spec
 from typing import NoReturn
 
 import click
@@ -13,17 +14,27 @@ from .errors import UsageError
 from .reports.terminal import say
 from .text import printable
 
-# Each is a module of `commands`, imported only when it is asked for.
-SUBCOMMANDS: tuple[str, ...] = ()
+# Each has a module in `commands`, imported only when asked for. A handout carries none of them.
+SUBCOMMANDS = {"new": "new", "verify": "verify", "handout": "handout", "export": "export"}
 
 
 def run(arguments: list[str]) -> int:
     name, program = "one", "grade"
     if arguments and arguments[0] in SUBCOMMANDS:
-        name, program, arguments = arguments[0], f"grade {arguments[0]}", arguments[1:]
+        name, program = SUBCOMMANDS[arguments[0]], f"grade {arguments[0]}"
+        arguments = arguments[1:]
     try:
+        if not find_spec(f"grader.commands.{name}"):
+            raise UsageError(
+                f"`{program}` is for instructors, and is not in this copy of Fairdeal."
+            )
         command = import_module(f"grader.commands.{name}").command
-        return int(command.main(arguments, program, standalone_mode=False) or 0)
+        return int(
+            command.main(
+                arguments, program, standalone_mode=False, help_option_names=["-h", "--help"]
+            )
+            or 0
+        )
     except click.ClickException as error:
         say(f"{printable(error.format_message())}\nSee `{program} --help`.", err=True)
         return 2

@@ -1,7 +1,7 @@
 """From a rubric and a submission to a Result."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Generator, Iterable, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ from . import scoring
 from .checks.forbid import Offence, find_offences
 from .checks.plan import make_plan
 from .checks.record import Check, Record
-from .checks.runner import Runner
+from .checks.runner import Files, Runner
 from .checks.syntax import is_same_code
 from .errors import UsageError
 from .feedback.explain import explain
@@ -21,6 +21,7 @@ from .reference import ReferenceRuns
 from .results import NOT_THE_STUDENTS, CheckResult, CriterionResult, Result, made_printable
 from .rubric import Criterion, Rubric
 from .sandbox.box import Sandbox
+from .sandbox.limits import Limits
 from .text import count, listing
 from .verdicts import Verdict, judge
 
@@ -39,12 +40,12 @@ class Grader:
             self.protection = describe_protection(box.protections())
             self.plan = make_plan(rubric, self._runner, self._files(self.reference))
             on_error.pop_all()
-        self._criteria: dict[Check, list[str]] = {}
+        self.checks: dict[Check, list[str]] = {}
         for name, checks in self.plan.items():
             for check in checks:
-                self._criteria.setdefault(check, []).append(name)
+                self.checks.setdefault(check, []).append(name)
         self._reference_runs = ReferenceRuns(
-            rubric, self._runner, self._files(self.reference), self._criteria
+            rubric, self._runner, self._files(self.reference), self.checks
         )
 
     def close(self) -> None:
@@ -59,15 +60,37 @@ class Grader:
     def _files(self, submission: Submission | None) -> dict[str, bytes]:
         return {**(submission.files if submission else {}), **self.template.provided}
 
-    def grade(self, submission: Submission) -> Result:
-        """The whole result, hidden checks included: redact it before a student sees it."""
+    def checks_in(self, file: str) -> list[Check]:
+        return self._runner.list_file(file, self._files(self.reference))
+
+    def run(
+        self, files: Files, only: Iterable[Check] | None = None, limits: Limits | None = None
+    ) -> Generator[tuple[Check, Record], None, None]:
+        """What happens in each check, unjudged. Use it up, or close it, before anything else."""
+        chosen = self.checks if only is None else {check: self.checks[check] for check in only}
+        return self._runner.run({**files, **self.template.provided}, chosen, limits)
+
+    def grade(self, submission: Submission, on_merits: bool = False) -> Result:
+        """The whole result, hidden checks included: redact it before a student sees it.
+
+        `on_merits` is for the instructor's own files: no allowance is made for a faulty
+        check, and the template keeps what it passes.
+        """
         files = self._files(submission)
-        records = self._runner.run(files, self._criteria)
+        records = dict(self.run(submission.files))
         sources = Sources(submission.files, self.template, self.rubric.limits)
-        is_untouched = self._is_template(submission) and not self._is_template(self.reference)
+        is_untouched = (
+            not on_merits
+            and self._is_template(submission)
+            and not self._is_template(self.reference)
+        )
         explained = {}
         for check, record in records.items():
-            verdict = judge(record, partial(self._on_reference, check), submission.undecided)
+            verdict = judge(
+                record,
+                (lambda: None) if on_merits else partial(self._on_reference, check),
+                submission.undecided,
+            )
             if is_untouched and verdict.outcome == "passed":
                 verdict = Verdict("failed", "This is still the template, which earns no points.")
             explained[check] = explain(check, record, verdict, sources)
@@ -89,9 +112,12 @@ class Grader:
                     checks,
                     criterion.hidden,
                     criterion.all_or_nothing,
+                    criterion.graded_later,
                 )
             )
-        possible = sum((criterion.points for criterion in self.rubric.criteria), Fraction(0))
+        possible = sum(
+            (each.points for each in self.rubric.criteria if not each.graded_later), Fraction(0)
+        )
         is_open = any(
             check.outcome in NOT_THE_STUDENTS for each in criteria for check in each.checks
         )

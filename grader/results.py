@@ -57,6 +57,7 @@ class CheckResult(Struct, omit_defaults=True):
     comparison: Comparison | None = None
     transcript: list[Row] = []
     trace: list[Line] = []
+    definition: Line | None = None  # where the code that the check ran begins
     printed: str = ""
 
 
@@ -67,6 +68,7 @@ class CriterionResult(Struct):
     checks: list[CheckResult]
     hidden: bool = False
     all_or_nothing: bool = False
+    graded_later: bool = False  # in a handout; these points are not in the result's totals
 
 
 class Protection(Struct):

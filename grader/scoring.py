@@ -8,7 +8,7 @@ from .rubric import Criterion
 
 
 def earned(criterion: Criterion, checks: list[CheckResult]) -> Fraction:
-    share = Fraction(sum(check.outcome == "passed" for check in checks), len(checks))
+    share = Fraction(sum(check.outcome == "passed" for check in checks), len(checks) or 1)
     return criterion.points * (math.floor(share) if criterion.all_or_nothing else share)
 
 

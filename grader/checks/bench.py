@@ -50,6 +50,7 @@ class Bench:
         """`modules` gives the file of each module that checks may import, present or not."""
         self.expected_files = expected_files
         self.box = box
+        self.limits = box.limits
         self.files = files
         self.modules = modules
         self.named = Named(self._locate)
@@ -77,7 +78,7 @@ class Bench:
     def for_file(self) -> Iterator[None]:
         global current
         self._is_shared, self._groundwork = False, Record()
-        self.record, self.allowance = Record(), Allowance(self.box.limits)
+        self.record, self.allowance = Record(), Allowance(self.limits)
         self.box.load(self.files)
         current = self
         try:
@@ -226,10 +227,10 @@ class Bench:
         if self.program and self.program.stop is stop:
             raise CheckStopped(trouble)  # `run_program` decides what it means
         trouble.importing = self.modules.get(self._importing, "")
-        has_full_limits = self.allowance.limits == self.box.limits and not self.record.call_count
+        has_full_limits = self.allowance.limits == self.limits and not self.record.call_count
         if self._importing and stop.cause in _RUNAWAY_CAUSES and has_full_limits:
             self.runaway_imports[self._importing] = trouble
-            self.allowance = Allowance(self.box.limits)
+            self.allowance = Allowance(self.limits)
         self.fail(trouble)
 
     def fail(self, trouble: Trouble) -> NoReturn:

@@ -5,7 +5,7 @@ import io
 import sys
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -88,10 +88,12 @@ class Runner:
             items = self._collect(bench, file)
             return [Check(name, _title(item), file) for name, item in items.items()]
 
-    def run(self, files: Files, criteria: Mapping[Check, Sequence[str]]) -> dict[Check, Record]:
+    def run(
+        self, files: Files, criteria: Mapping[Check, Sequence[str]], limits: Limits | None = None
+    ) -> Generator[tuple[Check, Record], None, None]:
         """`criteria` gives the checks to run, each with the names of the criteria that count it."""
-        bench, budgets = self._bench(files), Budgets(self._box.limits, criteria)
-        records: dict[Check, Record] = {}
+        bench, budgets = self._bench(files), Budgets(limits or self._box.limits, criteria)
+        bench.limits = limits or self._box.limits
 
         # Hidden checks run last and apart, so nothing of them can reach a visible one.
         def group(check: Check) -> tuple[bool, str, str]:
@@ -102,11 +104,10 @@ class Runner:
             run_some = self._run_cases if pending[0].program else self._run_tests
             while pending:
                 with self._file_session(bench):
-                    for check, record in run_some(bench, budgets, pending):
+                    for check, record in run_some(bench, budgets, pending[:]):
                         budgets.spend(check, record)
-                        records[check] = record
-                pending = [check for check in pending if check not in records]
-        return records
+                        pending.remove(check)
+                        yield check, record
 
     @contextlib.contextmanager
     def _file_session(self, bench: Bench) -> Iterator[None]:

@@ -3,6 +3,7 @@
 import ast
 import warnings
 from functools import lru_cache
+from typing import Any
 
 
 @lru_cache(maxsize=32)
@@ -25,3 +26,16 @@ def is_same_code(one: bytes, other: bytes) -> bool:
         return None not in trees and len({ast.dump(tree) for tree in trees if tree}) == 1
     except RecursionError:
         return False
+
+
+def definition_in(source: bytes, dotted: str) -> ast.FunctionDef | ast.ClassDef | None:
+    """The last definition of a name such as `Stack.push`, as that is the one in force."""
+    found: Any = parse(source)
+    for name in dotted.split("."):
+        nodes = (
+            node
+            for node in reversed(found.body if found else [])
+            if isinstance(node, ast.FunctionDef | ast.ClassDef)
+        )
+        found = next((node for node in nodes if node.name == name), None)
+    return found  # type: ignore[no-any-return]

@@ -1,17 +1,43 @@
 """`grade [SUBMISSION]`"""
 
+import os
 from pathlib import Path
 
 import click
 
 from .. import __version__
 from ..errors import UsageError
+from ..files import write_whole
 from ..reports.terminal import say, summary
-from ..results import redacted
+from ..results import Result, redacted
+from ..text import printable
 from .shared import choose_rubric, open_grader, require_sandbox_option, rubric_option, shown_path
 
 
-@click.command(context_settings={"help_option_names": ["-h", "--help"]})
+def _tell_github(result: Result, files: dict[str, Path]) -> None:
+    from ..reports import github
+
+    workspace = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
+    paths = {
+        name: printable((path if path.exists() else path.parent).relative_to(workspace).as_posix())
+        for name, path in files.items()
+        if path.is_relative_to(workspace)
+    }
+    for annotation in github.annotations(result, paths):
+        click.echo(annotation.encode())
+    outputs = f"score={result.score}\nstatus={result.status}\n"
+    for variable, text in (
+        ("GITHUB_STEP_SUMMARY", github.job_summary(result)),
+        ("GITHUB_OUTPUT", outputs),
+    ):
+        if target := os.environ.get(variable):
+            with open(target, "a", encoding="utf-8") as file:
+                file.write(text)
+
+
+@click.command(
+    epilog="For instructors: grade new, verify, handout, export and class, each with --help."
+)
 @click.argument(
     "submission", required=False, type=click.Path(exists=True, readable=False, path_type=Path)
 )
@@ -30,6 +56,12 @@ from .shared import choose_rubric, open_grader, require_sandbox_option, rubric_o
     metavar="POINTS",
     help="Exit with 1 if the score is lower, or needs review.",
 )
+@click.option(
+    "--junit",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Also write JUnit XML, as GitLab reads it.",
+)
 @require_sandbox_option
 @click.version_option(__version__, message="Fairdeal %(version)s")
 def command(
@@ -38,6 +70,7 @@ def command(
     out: Path,
     show_hidden: bool,
     fail_under: float | None,
+    junit: Path | None,
     require_sandbox: bool,
 ) -> int:
     """Grade SUBMISSION: a folder, a file, a zip or a tar. Without one, grade this folder."""
@@ -50,12 +83,18 @@ def command(
         from ..intake import read_submission
         from ..reports.files import write_reports
 
-        ours = [target, *(folder.resolve() for folder in rubric.folders)]
+        ours = [target, *(folder.resolve() for folder in (rubric.root, *rubric.folders))]
         work = read_submission(path, grader.template, skip=ours)
         result = grader.grade(work)
     if not show_hidden:
         result = redacted(result)
     write_reports(target, result, work.files)
     say(f"{summary(result)}\nReport: {shown_path(out / 'report.html')}")
+    if junit:
+        from ..reports.junit import to_junit
+
+        write_whole(junit, to_junit(result))
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        _tell_github(result, {name: path / where for name, where in work.paths.items()})
     is_enough = fail_under is None or (result.status == "graded" and result.score >= fail_under)
     return 0 if is_enough else 1

@@ -65,7 +65,7 @@ def choose_rubric(
 
 @contextlib.contextmanager
 def open_grader(
-    rubric: Rubric, secrets: list[Path], require_sandbox: bool = False
+    rubric: Rubric, secrets: list[Path], require_sandbox: bool = False, warn: bool = True
 ) -> Iterator["Grader"]:
     try:
         forced_mode()
@@ -75,7 +75,7 @@ def open_grader(
         from ..grading import Grader  # only now: the sandbox warms up while pytest loads
 
         with Grader(rubric, box) as grader:
-            if grader.protection.gaps:
+            if grader.protection.gaps and warn:
                 _weakly_protected(weakness(grader.protection), require_sandbox)
             yield grader
 

@@ -18,6 +18,8 @@ def explain(check: Check, record: Record, verdict: Verdict, sources: Sources) ->
     result.printed = shorten(record.printed, _MAX_PRINTED)
     if verdict.outcome not in ("passed", "skipped"):
         result.calls = _calls(record)
+        origins = [call.origin for call in record.calls if call.origin]
+        result.definition = sources.definition(origins[-1:], sorted(record.programs))
         if record.trouble:
             result.trace = sources.trace(record.trouble.places)
             result.message = describe_trouble(record.trouble, result.trace, sources)

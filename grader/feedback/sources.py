@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from ..checks.syntax import definition_in
 from ..intake import Template
 from ..results import Line
 from ..sandbox.limits import Limits, Place
+from ..sandbox.wire.names import Origin
 from ..text import shorten
 
 _MAX_TRACE = 8
@@ -27,6 +29,13 @@ class Sources:
             return None
         name = "" if function.startswith("<") else function
         return Line(file, number, shorten(lines[number - 1].strip(), 200), name)
+
+    def definition(self, called: Sequence[Origin], programs: Sequence[str]) -> Line | None:
+        for module, name in called:
+            file = f"{module.replace('.', '/')}.py"
+            if node := definition_in(self.files.get(file, b""), name):
+                return self.line(file, node.lineno)
+        return next(filter(None, (self.line(program, 1) for program in programs)), None)
 
     def trace(self, places: Sequence[Place]) -> list[Line]:
         """Outermost first; a recursion's repeats are shown once."""

@@ -38,6 +38,7 @@ class Template(NamedTuple):
 class Submission:
     name: str
     files: dict[str, bytes] = field(default_factory=dict)  # the student's own, helpers included
+    paths: dict[str, str] = field(default_factory=dict)  # where each was in what arrived
     notes: list[str] = field(default_factory=list)
     needs_review: bool = False
     undecided: set[str] = field(default_factory=set)  # wanted files that a person must pick
@@ -159,7 +160,7 @@ def _choose(
     if len(versions) != 1:
         return None
     ((content, (entry, encoding)),) = versions.items()
-    submission.files[wanted] = content
+    submission.files[wanted], submission.paths[wanted] = content, entry.path
     if entry.path != wanted:
         submission.notes.append(f"{entry.path} was graded as {wanted}.")
     if encoding:
@@ -216,6 +217,7 @@ def _keep_helpers(
             folders.update(_folders(folded))
     for name in filter(set(kept).__contains__, beside):  # in archive order: seeking back is slow
         submission.files[name] = _cleaned(name, beside[name].read())
+        submission.paths[name] = beside[name].path
     if left_out:
         submission.notes.append(
             f"Left out, for size, number or an unusable name: {listing(sorted(left_out))}."

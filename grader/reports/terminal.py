@@ -8,7 +8,12 @@ from ..results import Protection, Result
 from ..text import count, one_line, shorten
 from . import words
 
-_MARKS = {"full": ("ok  ", "green"), "part": ("part", "yellow"), "none": ("no  ", "red")}
+_MARKS = {
+    "full": ("ok  ", "green"),
+    "part": ("part", "yellow"),
+    "none": ("no  ", "red"),
+    "later": ("    ", None),
+}
 _MAX_SHOWN_FAILURES = 2
 
 
@@ -31,7 +36,7 @@ def summary(result: Result) -> str:
     told: set[str] = set()
     for name, criterion in zip(names, result.criteria, strict=True):
         mark, colour = _MARKS[words.standing(criterion)]
-        points = f"{criterion.score:>5} / {criterion.max_score}"
+        points = "{:>5} {}".format(*words.points(criterion).split(" ", 1))
         lines.append(f"  {click.style(mark, fg=colour, bold=True)}  {name:<{width}}  {points}")
         unmet = [check for check in criterion.checks if check.outcome != "passed"]
         fresh = list(

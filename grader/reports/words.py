@@ -1,6 +1,7 @@
 """Wording that every view shares."""
 
-from ..results import CriterionResult, Result
+from ..results import CheckResult, CriterionResult, Result
+from ..text import count
 
 OUTCOME_LABELS = {
     "passed": "Passed",
@@ -17,7 +18,9 @@ OUTCOME_LABELS = {
 
 
 def standing(criterion: CriterionResult) -> str:
-    """One of "full", "part" and "none"."""
+    """One of "full", "part", "none" and "later"."""
+    if criterion.graded_later:
+        return "later"
     if criterion.score == criterion.max_score and all(
         check.outcome == "passed" for check in criterion.checks
     ):
@@ -25,19 +28,31 @@ def standing(criterion: CriterionResult) -> str:
     return "part" if criterion.score else "none"
 
 
+def points(criterion: CriterionResult) -> str:
+    if criterion.graded_later:
+        return f"{criterion.max_score} graded later"
+    return f"{criterion.score} / {criterion.max_score}"
+
+
+def score(result: Result) -> str:
+    provisional = " (provisional: needs review)" if result.status == "review" else ""
+    return f"{result.score} / {result.max_score}{provisional}"
+
+
+def unmet(result: Result) -> list[CheckResult]:
+    return [check for each in result.criteria for check in each.checks if check.outcome != "passed"]
+
+
 def headline(result: Result) -> str:
-    checks = [check for criterion in result.criteria for check in criterion.checks]
-    passed = sum(check.outcome == "passed" for check in checks)
+    total = sum(len(criterion.checks) for criterion in result.criteria)
+    passed = total - len(unmet(result))
     unseen = [criterion for criterion in result.criteria if not criterion.checks]
-    if not checks:
-        return "The checks are hidden."
     if not unseen:
-        return (
-            "All checks passed."
-            if passed == len(checks)
-            else f"{passed} of {len(checks)} checks passed."
-        )
-    visible = f"{passed} of {len(checks)} visible checks passed."
-    if all(standing(criterion) == "full" for criterion in unseen):
-        return f"{visible} The hidden criteria earned full points."
-    return f"{visible} The hidden criteria did not earn all their points."
+        return "All checks passed." if passed == total else f"{passed} of {total} checks passed."
+    sentences = [f"{passed} of {total} visible checks passed."] if total else []
+    if hidden := {standing(criterion) for criterion in unseen} - {"later"}:
+        earned = "earned full points" if hidden == {"full"} else "did not earn all their points"
+        sentences.append(f"The hidden criteria {earned}.")
+    if later := sum(criterion.max_score for criterion in unseen if criterion.graded_later):
+        sentences.append(f"Another {count(round(later, 2), 'point')} will be graded later.")
+    return " ".join(sentences)

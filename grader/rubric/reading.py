@@ -90,7 +90,13 @@ def _criterion(
 
     name = keys.get("name", "This criterion")
     given = {"checks", "program", "cases"}.intersection(keys.nodes)
-    if not given and keys.nodes:
+    if keys.get("graded_later"):
+        if given:
+            problem(
+                "graded_later",
+                f'"{name}" is graded later, so it can have nothing to run. Use "hidden" instead.',
+            )
+    elif not given and keys.nodes:
         problem("name", f'"{name}" has nothing to run. Add "checks", or "program" and "cases".')
     elif "checks" in given and len(given) > 1:
         problem("checks", f'"{name}" has both "checks" and a program. Make it two criteria.')
@@ -117,6 +123,7 @@ def _criterion(
         forbid=forbid,
         hidden=keys.get("hidden", False),
         all_or_nothing=keys.get("all_or_nothing", False),
+        graded_later=keys.get("graded_later", False),
     )
 
 

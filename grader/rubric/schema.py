@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from ..sandbox.limits import Limits
 
@@ -62,6 +62,9 @@ class CriterionKeys(Struct, forbid_unknown_fields=True):
     all_or_nothing: Annotated[
         bool, _about("true to give points only if every check passes, or false", True)
     ] = False
+    graded_later: Annotated[
+        bool, _about("true in a handout, for points whose checks are kept back, or false", True)
+    ] = False
 
 
 class RubricKeys(Struct, forbid_unknown_fields=True):
@@ -77,4 +80,6 @@ class RubricKeys(Struct, forbid_unknown_fields=True):
         ),
     ]
     title: Annotated[str, _about("the assignment's name", "Statistics", min_length=1)] = ""
-    limits: Annotated[LimitKeys, _about("what each check may use", {"cpu_seconds": 2})] = None  # type: ignore[assignment]
+    limits: Annotated[LimitKeys, _about("what each check may use", {"cpu_seconds": 2})] = field(
+        default_factory=LimitKeys
+    )

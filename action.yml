@@ -1,0 +1,51 @@
+name: Fairdeal
+description: Grade a submission, annotate its lines, and keep the HTML report.
+inputs:
+  rubric:
+    description: The rubric. Check it out from a place that the student cannot change.
+    required: true
+  submission:
+    description: The folder to grade.
+    default: .
+  out:
+    description: Where the report and results.json go.
+    default: grade-report
+  fail-under:
+    description: Fail if the score is lower than this, or needs review.
+    default: ""
+outputs:
+  score:
+    description: The points earned.
+    value: ${{ steps.grade.outputs.score }}
+  status:
+    description: graded, or review when a person must look.
+    value: ${{ steps.grade.outputs.status }}
+runs:
+  using: composite
+  steps:
+    - name: Install Fairdeal
+      shell: bash
+      env:
+        RUBRIC: ${{ inputs.rubric }}
+      run: |
+        python3 -I -m venv "$RUNNER_TEMP/fairdeal"
+        "$RUNNER_TEMP/fairdeal/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        needs="$(dirname "$RUBRIC")/requirements.txt"
+        [ ! -f "$needs" ] || "$RUNNER_TEMP/fairdeal/bin/pip" install --quiet --requirement "$needs"
+    - name: Grade
+      id: grade
+      shell: bash
+      env:
+        RUBRIC: ${{ inputs.rubric }}
+        SUBMISSION: ${{ inputs.submission }}
+        OUT: ${{ inputs.out }}
+        FAIL_UNDER: ${{ inputs.fail-under }}
+      run: |
+        "$RUNNER_TEMP/fairdeal/bin/grade" --rubric "$RUBRIC" --out "$OUT" \
+          ${FAIL_UNDER:+--fail-under "$FAIL_UNDER"} -- "$SUBMISSION"
+    - name: Keep the report
+      if: always()
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+      with:
+        path: ${{ inputs.out }}/report.html
+        archive: false

@@ -1,0 +1,1 @@
+"""What an instructor does before anything is handed in: start, verify, hand out and export."""

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Gradescope's own harness runs on the system's python3, so the grader gets an environment apart.
+set -euo pipefail
+source=$(cd "$(dirname "$0")" && pwd)
+[ -d "$source/fairdeal" ] || source=/autograder/source
+
+if ! python3 -m venv "$source/venv"; then
+  apt-get update
+  DEBIAN_FRONTEND=noninteractive apt-get install -y python3 python3-venv
+  python3 -m venv --clear "$source/venv"
+fi
+"$source/venv/bin/python" -m pip install --quiet --requirement "$source/fairdeal/requirements.txt"

@@ -1,0 +1,1 @@
+# TODO: ask for a text, and print how many vowels it has.

@@ -1,0 +1,3 @@
+def count_vowels(text):
+    """Return how many characters of text are vowels."""
+    # TODO: write this function.

@@ -1,0 +1,176 @@
+"""Test the tests: find the faults of an assignment before a student does."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
+
+from ..checks.plan import check_files
+from ..checks.record import Check, Record
+from ..errors import UsageError
+from ..grading import Grader
+from ..intake import read_submission
+from ..reports import words
+from ..results import Result
+from ..rubric import Rubric
+from ..sandbox.limits import Limits
+from ..text import decode, listing, shorten
+
+_LIMIT_KEYS = {
+    "cpu": "cpu_seconds", "wall": "wall_seconds", "memory": "memory_mb", "output": "output_kb",
+    "disk": "disk_mb",
+}  # fmt: skip
+Records = dict[Check, Record]
+
+
+def read_mapping(path: Path, form: str) -> dict[str, str]:
+    if not path.is_file():
+        return {}
+    try:
+        mapping = yaml.load(decode(path.read_bytes()), yaml.BaseLoader) or {}
+    except yaml.YAMLError as error:
+        raise UsageError(f"{path} is not valid YAML: {error}\nWrite each line as {form}.") from None
+    if not isinstance(mapping, dict) or not all(
+        type(each) is str and each for each in mapping.values()
+    ):
+        raise UsageError(f"Cannot use {path}. Write each line as {form}.")
+    return mapping
+
+
+def _unmet(result: Result) -> Iterator[str]:
+    checks = {check.id: check for criterion in result.criteria for check in criterion.checks}
+    for check in checks.values():
+        if check.outcome != "passed":
+            yield f"\n  {check.id}: {shorten(check.message, 300)}"
+
+
+def reference_faults(grader: Grader) -> Iterator[str]:
+    if grader.reference is None:
+        yield f"There is no solution. Put {listing(grader.rubric.files)} in reference/."
+        return
+    result = grader.grade(grader.reference, on_merits=True)
+    if (unmet := list(_unmet(result))) or result.status != "graded":
+        details = "".join(unmet or (f"\n  {note}" for note in result.notes))
+        yield f"The reference is short of full marks: {words.score(result)}.{details}"
+
+
+def template_faults(grader: Grader) -> Iterator[str]:
+    if not grader.template.stubs:
+        return
+    result = grader.grade(
+        read_submission(grader.rubric.template_folder, grader.template), on_merits=True
+    )
+    if result.score:
+        checks = [
+            check for criterion in result.criteria if criterion.score for check in criterion.checks
+        ]
+        free = listing(dict.fromkeys(check.id for check in checks if check.outcome == "passed"))
+        yield (
+            f"The template earns {result.score} points, by passing {free}. "
+            "Make each of these also check something that needs real work."
+        )
+
+
+def sample_paths(rubric: Rubric) -> dict[str, Path]:
+    folder = rubric.checks_folder.with_name("samples")
+    return {
+        path.name: path
+        for path in sorted(folder.glob("[!._]*"))
+        if path.is_dir() or path.suffix in (".py", ".zip")
+    }
+
+
+def sample_faults(grader: Grader) -> Iterator[str]:
+    samples = sample_paths(grader.rubric)
+    where = "assignment/samples/expected.yaml"
+    expected = read_mapping(grader.rubric.root / where, "NAME: SCORE")
+    for name in expected.keys() - samples.keys():
+        yield f'{where} lists "{name}", which is not there. Add the sample, or remove the line.'
+    for name, path in samples.items():
+        result = grader.grade(read_submission(path, grader.template))
+        if name not in expected:
+            yield (
+                f"Sample {name} has no expected score. It gets {result.score}: "
+                f'if that is right, add "{name}: {result.score}" to {where}.'
+            )
+        elif _number(expected[name]) != result.score or result.status != "graded":
+            got = f"{result.score}{' and needs review' * (result.status != 'graded')}"
+            details = "".join(list(_unmet(result))[:5])
+            yield f"Sample {name} should get {expected[name]}, but gets {got}.{details}"
+
+
+def _number(text: str) -> float | None:
+    try:
+        return round(float(text), 2)
+    except ValueError:
+        return None
+
+
+def uncounted_checks(grader: Grader) -> list[str]:
+    folder = grader.rubric.checks_folder
+    counted = {check.id for check in grader.checks}
+    sources = {check.source for check in grader.checks}
+    found = [path.relative_to(folder).as_posix()[:-3] for path in sorted(folder.rglob("*.in"))]
+    found = [name for name in found if (folder / f"{name}.out").is_file()]
+    for file in check_files(folder):
+        if file in sources or Path(file).name.startswith("test") or file.endswith("_test.py"):
+            try:
+                found += [check.id for check in grader.checks_in(file)]
+            except KeyboardInterrupt:
+                raise
+            except BaseException:  # the rubric does not list it, or planning would have failed
+                found.append(file)
+    return [name for name in found if name not in counted]
+
+
+def coverage_faults(grader: Grader) -> Iterator[str]:
+    for name in uncounted_checks(grader):
+        yield f"{name} belongs to no criterion. List it in the rubric, or remove it."
+
+
+def with_half_limits(rubric: Rubric) -> Rubric:
+    cpu, wall, memory, output, disk = rubric.limits
+    half = Limits(cpu / 2, wall / 2, memory // 2, max(1, output // 2), max(1, disk // 2))
+    return rubric._replace(limits=half)
+
+
+def run_everything(grader: Grader) -> list[Records]:
+    """The reference and the template: a flaky check may show only on one of them."""
+    assert grader.reference is not None
+    return [dict(grader.run(files)) for files in (grader.reference.files, grader.template.stubs)]
+
+
+def _trace(record: Record) -> list[str]:
+    typed = record.dialogue.typed if record.dialogue else []
+    calls = [call.text for call in record.calls if "fairdeal-" not in call.text]  # scratch paths
+    return [*calls, *typed]
+
+
+def repeat_faults(first: list[Records], halved: list[Records]) -> Iterator[str]:
+    """The second run has half the limits, which shows a narrow margin as well."""
+    faults: dict[str, str] = {}
+    for is_reference, one, other in zip((True, False), first, halved, strict=True):
+        for check, before in one.items():
+            again = other[check]
+            key = _LIMIT_KEYS.get(again.trouble.cause if again.trouble else "")
+            if key and is_reference and before.passed:
+                fault = (
+                    f"The reference comes near a limit in {check.id}: it needs over half of "
+                    f'"{key}". Raise that, or make the check lighter.'
+                )
+            elif key:
+                continue
+            elif before.passed != again.passed:
+                fault = (
+                    f"Two runs differ: {check.id} passed once and failed once. Take chance and "
+                    "the clock out of it."
+                )
+            elif _trace(before) != _trace(again):
+                fault = (
+                    f"Two runs differ: {check.id} gives different input each time, so students "
+                    "would not be graded alike. Seed it."
+                )
+            else:
+                continue
+            faults.setdefault(check.id, fault)
+    yield from faults.values()

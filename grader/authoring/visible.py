@@ -1,0 +1,91 @@
+"""The part of assignment/checks/ that students may have. What is not shown to be needed stays."""
+
+import ast
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from ..checks.syntax import parse
+from ..errors import UsageError
+from ..grading import Grader
+from ..intake.source import normalised
+from ..text import listing
+from .trees import Tree, read_tree
+from .verify import uncounted_checks
+
+
+def visible_files(grader: Grader, kept_back: set[str]) -> Tree:
+    """`kept_back` names the criteria that the handout leaves out."""
+    every = read_tree(grader.rubric.checks_folder)
+    shown = [check for check, names in grader.checks.items() if set(names) - kept_back]
+    secret = [check for check in grader.checks if check not in shown]
+    modules = _with_imports({check.source for check in shown if not check.program}, every)
+    for check in secret:
+        if check.source in modules or (check.program and check.id in {each.id for each in shown}):
+            raise UsageError(
+                f"{check.source} is needed by visible checks, but also holds {check.id}, which "
+                "students must not get. Move that check to a file of its own."
+            )
+    if loose := [name for name in uncounted_checks(grader) if name.partition("::")[0] in modules]:
+        raise UsageError(
+            f"Students would get {listing(loose)}, which no criterion counts. "
+            "List it in the rubric, or move it to a file of its own."
+        )
+    solution = grader.reference.files if grader.reference else grader.template.stubs
+    with _opened_under(grader.rubric.checks_folder) as opened:
+        list(grader.run(solution, shown))
+    code = b"\n".join(every[name] for name in modules)
+    named = {name for name in every if name.encode() in code}
+    secret_cases = {f"{check.id}{end}" for check in secret for end in (".in", ".out")}
+    data = {name for name in (opened | named) & every.keys() if not name.endswith(".py")}
+    if leaked := data & secret_cases:
+        raise UsageError(f"Visible checks read {listing(sorted(leaked))}, of a hidden criterion.")
+    return {name: every[name] for name in sorted(modules | data)}
+
+
+def _with_imports(files: set[str], every: Tree) -> set[str]:
+    pending, found = list(files), set()
+    while pending:
+        file = pending.pop()
+        if file in found or file not in every:
+            continue
+        found.add(file)
+        folders = [parent.as_posix() for parent in Path(file).parents]
+        wanted = ["conftest", "__init__", *_imported(normalised(every[file])[0])]
+        pending += [
+            f"{folder}/{name.replace('.', '/')}{end}".removeprefix("./")
+            for folder in folders
+            for name in wanted
+            for end in (".py", "/__init__.py")
+        ]
+    return found
+
+
+def _imported(source: bytes) -> Iterator[str]:
+    for node in ast.walk(parse(source) or ast.Pass()):
+        if isinstance(node, ast.Import):
+            yield from (each.name for each in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module or ""
+            yield from (f"{node.module or ''}.{each.name}".lstrip(".") for each in node.names)
+
+
+@contextlib.contextmanager
+def _opened_under(folder: Path) -> Iterator[set[str]]:
+    opened: set[str] = set()
+    prefix = str(folder.resolve()) + os.sep
+
+    def note(event: str, details: tuple[Any, ...]) -> None:
+        if prefix and event == "open" and not isinstance(details[0], int):
+            path = os.path.abspath(os.fsdecode(details[0]))
+            if path.startswith(prefix):
+                opened.add(path[len(prefix) :].replace(os.sep, "/"))
+
+    sys.addaudithook(note)
+    try:
+        yield opened
+    finally:
+        prefix = ""  # a hook cannot be removed

@@ -1,0 +1,59 @@
+"""Gradescope's results.json. The exported autograder runs this module on ours."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ..files import write_whole
+from ..results import CriterionResult, Result
+from ..text import shorten
+from . import words
+from .plain import describe_check
+
+_MAX_OUTPUT = 20_000
+
+
+def _test(number: int, criterion: CriterionResult) -> dict[str, Any]:
+    output = "\n\n".join(map(describe_check, criterion.checks)) or "The checks are hidden."
+    return {
+        "name": criterion.name,
+        "number": str(number),
+        "score": criterion.score,
+        "max_score": criterion.max_score,
+        "status": "passed" if words.standing(criterion) == "full" else "failed",
+        "output": shorten(output, _MAX_OUTPUT),
+        "output_format": "text",
+        "visibility": "visible",  # of a hidden criterion, the redacted result has only the points
+    }
+
+
+def to_gradescope(result: Result) -> bytes:
+    graded = [criterion for criterion in result.criteria if not criterion.graded_later]
+    tests = [_test(number, criterion) for number, criterion in enumerate(graded, 1)]
+    if result.status == "review":
+        name = "Needs review: this score is provisional"
+        tests.insert(0, {"name": name, "score": 0, "max_score": 0, "status": "failed"})
+    return json.dumps(
+        {
+            "score": result.score,
+            "output": "\n".join(
+                [f"{words.score(result)}. {words.headline(result)}", *result.notes]
+            ),
+            "output_format": "text",
+            "stdout_visibility": "hidden",
+            "extra_data": {
+                "status": result.status,
+                "protection": msgspec.to_builtins(result.protection),
+            },
+            "tests": tests,
+        },
+        indent=1,
+    ).encode()
+
+
+if __name__ == "__main__":
+    ours, theirs = map(Path, sys.argv[1:])
+    write_whole(theirs, to_gradescope(msgspec.json.decode(ours.read_bytes(), type=Result)))

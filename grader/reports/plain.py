@@ -1,0 +1,22 @@
+"""A check as plain text, for platforms that show no page."""
+
+from ..results import CheckResult, Span
+from . import words
+
+
+def _text(spans: list[Span] | None) -> str:
+    return "(no line)" if spans is None else "".join(span.text for span in spans)
+
+
+def describe_check(check: CheckResult) -> str:
+    lines = [f"{words.OUTCOME_LABELS[check.outcome]}: {check.title or check.id}", check.message]
+    lines += [f"Call:     {call}" for call in check.calls]
+    if check.typed:
+        lines.append(f"Input:    {check.typed}")
+    pairs = [row for row in check.transcript if row.kind == "different"][:3]
+    for pair in [check.comparison] if check.comparison else pairs:
+        lines += [f"Expected: {_text(pair.expected)}", f"Actual:   {_text(pair.actual)}"]
+    lines += [f"At {line.file}, line {line.number}: {line.text}" for line in check.trace]
+    if check.printed:
+        lines.append(f"Printed:  {check.printed.rstrip()}")
+    return "\n".join(filter(None, lines))
