@@ -12,8 +12,12 @@ criteria:
   - name: "War: whole games"
     points: 10
     checks: [test_war_games.py]
+    hint: These games use your two functions, so get those right first.
+  - name: "War: generated lists"
+    points: 4
+    checks: [test_war_generated.py]
   - name: "War: other lists"
-    points: 10
+    points: 6
     checks: [test_war_hidden.py]
     hidden: true
 

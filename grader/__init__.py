@@ -4,12 +4,19 @@
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .checks.dialogue import Dialogue, assert_transcript, read_transcript
+    from .checks.generated import assert_like_reference
     from .checks.programs import run_program
 
 __version__ = "0.1.0"
-__all__ = ["Dialogue", "assert_transcript", "read_transcript", "run_program"]
+__all__ = [
+    "Dialogue",
+    "assert_like_reference",
+    "assert_transcript",
+    "read_transcript",
+    "run_program",
+]
 
-_HOMES = {"run_program": "programs"}
+_HOMES = {"run_program": "programs", "assert_like_reference": "generated"}
 
 
 def __getattr__(name: str) -> object:

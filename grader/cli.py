@@ -44,7 +44,7 @@ def run(arguments: list[str]) -> int:
     except (click.Abort, KeyboardInterrupt):
         say("Interrupted.", err=True)
         return 130
-    except Exception:
+    except BaseException:
         say(printable(traceback.format_exc()), err=True)
         say("Fairdeal itself failed, which is a bug. This is no verdict on the work.", err=True)
         return 3

@@ -1,7 +1,7 @@
 """From a rubric and a submission to a Result."""
 
 import contextlib
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Collection, Generator, Iterable, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -14,6 +14,7 @@ from .checks.runner import Files, Runner
 from .checks.syntax import is_same_code
 from .errors import UsageError
 from .feedback.explain import explain
+from .feedback.patterns import settle_off_by_one
 from .feedback.sources import Sources
 from .intake import Submission, Template, read_submission, read_template
 from .protection import describe_protection
@@ -34,7 +35,12 @@ class Grader:
         self.rubric = rubric
         self.template = read_template(rubric.template_folder, rubric.files)
         self.reference = _read_reference(rubric, self.template)
-        self._runner = Runner(rubric.checks_folder, box, [*rubric.files, *self.template.provided])
+        self._runner = Runner(
+            rubric.checks_folder,
+            box,
+            [*rubric.files, *self.template.provided],
+            self._files(self.reference) if self.reference else None,
+        )
         with contextlib.ExitStack() as on_error:
             on_error.callback(self.close)
             self.protection = describe_protection(box.protections())
@@ -44,8 +50,9 @@ class Grader:
         for name, checks in self.plan.items():
             for check in checks:
                 self.checks.setdefault(check, []).append(name)
+        self._runner.secret_files = {check.source for check in self.checks if check.hidden}
         self._reference_runs = ReferenceRuns(
-            rubric, self._runner, self._files(self.reference), self.checks
+            rubric, self._runner, self._files(self.reference), self.checks, self.protection
         )
 
     def close(self) -> None:
@@ -70,15 +77,22 @@ class Grader:
         chosen = self.checks if only is None else {check: self.checks[check] for check in only}
         return self._runner.run({**files, **self.template.provided}, chosen, limits)
 
-    def grade(self, submission: Submission, on_merits: bool = False) -> Result:
+    def grade(
+        self, submission: Submission, on_merits: bool = False, only: Collection[Check] | None = None
+    ) -> Result:
         """The whole result, hidden checks included: redact it before a student sees it.
 
         `on_merits` is for the instructor's own files: no allowance is made for a faulty
         check, and the template keeps what it passes.
         """
         files = self._files(submission)
-        records = dict(self.run(submission.files))
-        sources = Sources(submission.files, self.template, self.rubric.limits)
+        records = dict(self.run(submission.files, only))
+        sources = Sources(
+            submission.files,
+            self.template,
+            self.rubric.limits,
+            self.reference.files if self.reference else {},
+        )
         is_untouched = (
             not on_merits
             and self._is_template(submission)
@@ -91,14 +105,22 @@ class Grader:
                 (lambda: None) if on_merits else partial(self._on_reference, check),
                 submission.undecided,
             )
+            if on_merits and record.passed:
+                verdict = Verdict("passed")
             if is_untouched and verdict.outcome == "passed":
                 verdict = Verdict("failed", "This is still the template, which earns no points.")
             explained[check] = explain(check, record, verdict, sources)
+        for is_hidden in (False, True):  # apart, or a visible message would tell of hidden checks
+            settle_off_by_one(
+                [each for check, each in explained.items() if check.hidden == is_hidden]
+            )
         notes = list(submission.notes)
         doubts: list[str] = []
         criteria, total = [], Fraction(0)
         for criterion in self.rubric.criteria:
-            checks = [explained[check] for check in self.plan[criterion.name]]
+            checks = [explained[check] for check in self.plan[criterion.name] if check in records]
+            if only is not None and not checks:
+                continue
             offences = self._offences(criterion, records, files)
             checks = _with_offences(checks, offences, sources)
             doubts += _doubts(criterion, checks, offences, submission)
@@ -112,6 +134,7 @@ class Grader:
                     checks,
                     criterion.hidden,
                     criterion.all_or_nothing,
+                    criterion.hint,
                     criterion.graded_later,
                 )
             )
@@ -131,6 +154,7 @@ class Grader:
                 notes=notes + doubts,
                 criteria=criteria,
                 protection=self.protection,
+                partial=only is not None,
             )
         )
 
@@ -153,7 +177,7 @@ class Grader:
     ) -> list[Offence]:
         if not criterion.forbid:
             return []
-        ran = [records[check] for check in self.plan[criterion.name]]
+        ran = [records[check] for check in self.plan[criterion.name] if check in records]
         used = {origin for record in ran for origin in record.used}
         programs = {program for record in ran for program in record.programs}
         found = find_offences(files, criterion.forbid, used, programs)
@@ -181,7 +205,8 @@ def _with_offences(
     lines = dict.fromkeys((offence.file, offence.line) for offence in certain[:10])
     trace = [line for file, number in lines if (line := sources.line(file, number))]
     return [
-        CheckResult(check.id, "forbidden", message, check.title, trace=trace) for check in checks
+        CheckResult(check.id, "forbidden", message, check.title, cause=message, trace=trace)
+        for check in checks
     ]
 
 

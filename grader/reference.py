@@ -4,11 +4,12 @@ import contextlib
 import json
 from collections.abc import Mapping, Sequence
 
-from . import __version__, fingerprint
+from . import fingerprint
 from .checks.record import Check, Record
 from .checks.runner import Files, Runner
 from .errors import UsageError
 from .files import write_whole
+from .results import Protection
 from .rubric import Rubric
 
 
@@ -16,19 +17,25 @@ class ReferenceRuns:
     """Runs each check at most once. Plain passes are remembered on disk, as bytecode is."""
 
     def __init__(
-        self, rubric: Rubric, runner: Runner, files: Files, criteria: Mapping[Check, Sequence[str]]
+        self,
+        rubric: Rubric,
+        runner: Runner,
+        files: Files,
+        criteria: Mapping[Check, Sequence[str]],
+        protection: Protection,
     ) -> None:
         self._rubric = rubric
         self._runner = runner
         self._files = files
         self._criteria = criteria
         self._path = rubric.checks_folder / "__pycache__" / "reference-passes.json"
+        self._protection = protection
         self._key = ""
         self._records: dict[Check, Record] = {}
 
     def record_of(self, check: Check) -> Record:
         if not self._key:
-            self._key = f"{__version__} {fingerprint.of_assignment(self._rubric)}"
+            self._key = fingerprint.of_setting(self._rubric, self._protection)
             self._recall()
         if check not in self._records:
             # With its neighbours: in a file that shares objects, a check may depend on them.

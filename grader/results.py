@@ -41,10 +41,22 @@ class Row(Struct, omit_defaults=True):
     actual: list[Span] | None = None
 
 
+class Cells(Struct, omit_defaults=True):
+    """A stretch of two lists, item by item."""
+
+    expected: list[str]
+    actual: list[str]
+    differing: list[int]
+    before: list[str] | None = None
+    start: int = 0
+    more: int = 0
+
+
 class Comparison(Struct, omit_defaults=True):
     expected: list[Span]
     actual: list[Span]
     subject: str = ""  # what the check looked at, when that is not simply the value returned
+    cells: Cells | None = None
 
 
 class CheckResult(Struct, omit_defaults=True):
@@ -52,6 +64,9 @@ class CheckResult(Struct, omit_defaults=True):
     outcome: Outcome
     message: str
     title: str = ""
+    hint: str = ""
+    cause: str = ""  # equal for checks that one change would mend
+    blocks_file: bool = False  # the file could not even be loaded
     calls: list[str] = []
     typed: str = ""
     comparison: Comparison | None = None
@@ -68,6 +83,7 @@ class CriterionResult(Struct):
     checks: list[CheckResult]
     hidden: bool = False
     all_or_nothing: bool = False
+    hint: str = ""
     graded_later: bool = False  # in a handout; these points are not in the result's totals
 
 
@@ -91,11 +107,14 @@ class Result(Struct, kw_only=True):
     notes: list[str]
     criteria: list[CriterionResult]
     protection: Protection | None = None
+    partial: bool = False  # only some checks were run, so the points mean nothing
 
 
 def redacted(result: Result) -> Result:
     """What a student may see: of a hidden criterion, only its name and points."""
-    criteria = [replace(each, checks=[]) if each.hidden else each for each in result.criteria]
+    criteria = [
+        replace(each, checks=[], hint="") if each.hidden else each for each in result.criteria
+    ]
     return replace(result, criteria=criteria)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from .checks.record import Record
+from .checks.record import Failure, Record
 from .results import Outcome
 
 _OUTCOMES: dict[str, Outcome] = {
@@ -44,7 +44,9 @@ def judge(
     ):
         solution = None
     if record.passed:
-        if solution and solution.passed and not solution.took_their_word:
+        # Without a reference, objects are expected only where the check used a class.
+        expects_objects = solution.took_their_word if solution else record.used_a_class
+        if not expects_objects:
             return Verdict(
                 "error",
                 "The check expected a plain value, and got an object of your own that says it "
@@ -58,4 +60,11 @@ def judge(
     # A check may read the student's file and assert on it; the reference must vouch for that.
     if failure and not record.touched and not (failure.is_assertion and solution):
         return Verdict("error", "The check broke before it had used any of your code.")
+    if failure and not solution and _is_the_checks_own(failure):
+        return Verdict("error", "The check itself broke.")
     return Verdict("failed")
+
+
+def _is_the_checks_own(failure: Failure) -> bool:
+    is_slip = type(failure.error) in (NameError, ModuleNotFoundError)
+    return is_slip or (failure.in_fixture and not failure.is_assertion)

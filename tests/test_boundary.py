@@ -267,3 +267,83 @@ def test_the_working_directory_is_never_on_the_graders_path(make):
     """
     work = {"work.py": "def f(): return 0", "colorsys.py": "ONE_THIRD = 0"}
     assert make(checks).only(work).outcome == "failed"
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "import logging\nlogging.basicConfig(filename='debug.log')",
+        "class Wrap:\n def __init__(self, f): self.f = f\n def __call__(self): return self.f()\nadd = Wrap(add)",
+        "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())",
+        "import aid\naid.start = 1\nfrom aid import add",
+    ],
+)
+def test_nothing_in_a_submission_makes_its_checks_share_a_process(make, extra):
+    checks = (
+        "from work import add\ndef test_a(): assert add() == 1\ndef test_b(): assert add() == 1"
+    )
+    work = f"items = []\ndef add(): return items.append(1) or len(items)\n{extra}"
+    assert (
+        make(checks).grade({"work.py": work, "aid.py": "start = 0\ndef add(): return start"}).score
+        == 10
+    )
+
+
+@pytest.mark.parametrize(
+    ("check", "answer", "outcome"),
+    [
+        ("assert f() == 1", "return collections.Counter([Card(1)])", "failed"),
+        ("assert f() == 1", "return {1: Card(1)}.values(), ValueError(Card(1))", "failed"),
+        ("r = f(); assert r == 1, r", "return Card(1)", "failed"),
+        ("{1: 2}[f()]", "return Card(1)", "failed"),
+        ("assert f() == [1]", "return [Broken()]", "failed"),
+        ("f()", "raise Broken()", "crashed"),
+    ],
+)
+def test_no_object_can_break_the_feedback(make, check, answer, outcome):
+    work = f"""
+        import collections, dataclasses
+        Card = dataclasses.make_dataclass("Card", ["rank"], frozen=True)
+        class Broken(Exception):
+            def __getattr__(self, name): raise KeyError(name)
+            def __repr__(self): return 1 / 0
+            __str__ = __repr__
+        def f(): {answer}
+    """
+    failed = make(f"from work import f\ndef test_it(): {check}").only(work)
+    assert failed.outcome == outcome and failed.calls[0].endswith("f()") and failed.message
+
+
+def test_a_missing_attribute_does_not_pass_for_an_expected_exception(make):
+    checks = "import pytest, work\ndef test_it():\n  with pytest.raises(Exception): work.f(-1)"
+    assert make(checks).only("x = 1").outcome == "missing"
+
+
+def test_without_a_reference_an_objects_word_is_for_review(make):
+    work = "class Near:\n def __sub__(self, other): return 0\ndef f(): return Near()"
+    result = make("from work import f\ndef test_it(): assert abs(f() - 3.14) < 0.01").grade(work)
+    assert (result.score, result.status) == (0, "review")
+
+
+def test_shared_set_up_is_not_shown_when_the_file_has_hidden_checks(make, capfd):
+    checks = """
+        import os, pytest
+        from work import f
+        @pytest.fixture(scope="module")
+        def table(): return {key: f(key) for key in ("plain", "canary")}
+        def test_shown(table): assert table["plain"] == 1
+        def test_secret(table): assert os.write(1, b"canary") == table["canary"]
+    """
+    criteria = """
+        - {name: Shown, points: 1, checks: ["test_it.py::test_shown"]}
+        - {name: Secret, points: 1, checks: ["test_it.py::test_secret"], hidden: true}
+    """
+    result = make(checks, criteria=criteria).grade("def f(key): print(key)")
+    assert "canary" not in repr(result.criteria[0]) + "".join(capfd.readouterr())
+
+
+def test_unconfined_code_may_remove_its_folder(make, monkeypatch):
+    monkeypatch.setenv("FAIRDEAL_SANDBOX", "portable" if os.name == "nt" else "unconfined")
+    checks = "from work import f\ndef test_a(): f()\ndef test_b(): f()"
+    work = "import os, shutil\ndef f(): shutil.rmtree(os.getcwd(), ignore_errors=True)"
+    assert make(checks).grade(work).score == 10

@@ -124,7 +124,7 @@ def test_a_slip_in_the_opening_is_scored_once(graded, tmp_path, old, new, lost):
     ],
 )
 def test_the_referee_blames_one_thing(graded, tmp_path, old, new, lost):
-    refereed = with_magpie(graded, tmp_path, old, new).criteria[6]
+    refereed = with_magpie(graded, tmp_path, old, new).criteria[7]
     assert [
         check.id.partition("::")[2] for check in refereed.checks if check.outcome != "passed"
     ] == [lost]
@@ -134,7 +134,7 @@ def test_a_canned_game_fails_the_referee(graded, tmp_path):
     sample = (ROOT / "assignment/checks/transcripts/magpie-sample.txt").read_text()
     opening, _, game = sample.partition("2\nPlayer 1")
     canned = f"input({opening!r})\nprint({'Player 1' + game!r}, end='')"
-    refereed = graded(write(tmp_path, {"magpie.py": canned})).criteria[6]
+    refereed = graded(write(tmp_path, {"magpie.py": canned})).criteria[7]
     assert refereed.score <= 8
 
 

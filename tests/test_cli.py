@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -171,3 +172,29 @@ def test_an_interrupted_run_leaves_no_process_and_no_file(tmp_path, how, either_
     assert children and all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
     assert not (tmp_path / "grade-report").exists()
     assert how == "SIGKILL" or not os.listdir(scratch)
+
+
+def test_k_picks_checks_and_gives_no_score(tmp_path):
+    write(tmp_path / "w", RIGHT)
+    run = grade("w", *RUBRIC, "-k", "double or total or secret", cwd=tmp_path)
+    assert "2 of the 2 chosen checks passed. This is not a score." in run.stdout
+    assert os.listdir(tmp_path / "grade-report") == ["partial.html"]
+    page = (tmp_path / "grade-report" / "partial.html").read_text("utf-8")
+    assert not re.search(r"\d+(</strong>| <span class=.soft.>)? ?/ \d", run.stdout + page)
+    for refused in (["-k", "canary"], ["-k", "and"], ["-k", "double", "--fail-under", "1"]):
+        run = grade("w", *RUBRIC, *refused, cwd=tmp_path)
+        assert run.returncode == 2 and "canary_in" not in run.stderr
+
+
+def test_watch_grades_again_on_each_save(tmp_path):
+    write(tmp_path, {**RIGHT, "work.py": work("return 0\n")})
+    with subprocess.Popen(
+        [*GRADE, ".", *RUBRIC, "--watch"], cwd=tmp_path, stdout=subprocess.PIPE, text=True
+    ) as run:
+        scores = (line.split()[1] for line in run.stdout if line.startswith("Score"))
+        seen = [next(scores)]
+        for text in (work(), "def double("):
+            write(tmp_path, {".saving": text}).joinpath(".saving").replace(tmp_path / "work.py")
+            seen.append(next(scores))
+        run.terminate()
+    assert seen == ["6", "10", "2"]

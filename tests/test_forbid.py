@@ -95,3 +95,34 @@ def test_a_method_that_may_be_the_students_own_is_for_review(make):
         result.status == "review"
         and "work.py, line 5, may use the forbidden `sort`" in result.notes[0]
     )
+
+
+@pytest.mark.parametrize(
+    ("work", "outcome"),
+    [
+        ("total = sum", "forbidden"),
+        ("from math import fsum as total", "forbidden"),
+        ("from builtins import sum as total", "forbidden"),
+        ("import functools\n@functools.cache\ndef total(v): return sum(v)", "forbidden"),
+        (
+            "def total(v): return sum(v)\nif __name__ == '__main__':\n  sum = total([1])",
+            "forbidden",
+        ),
+        ("def total(v): return 3\nif __name__ == '__main__':\n  total = sum([1])", "passed"),
+        ("def total(v): return sum(v)\ndef total(v): return 3", "passed"),
+        ("def total(v: int) -> int: return 3", "passed"),
+        (
+            "from collections import *\nR = namedtuple('R', 'sum n')\ndef total(v): return R(3, 0).sum",
+            "passed",
+        ),
+    ],
+)
+def test_the_name_that_the_check_used_is_what_counts(make, work, outcome):
+    criteria = "- {name: A, points: 1, checks: [test_it.py], forbid: [sum, fsum, int]}"
+    checks = "from work import total\ndef test_it(): assert total((1, 2)) == 3"
+    assert make(checks, criteria=criteria).only(work).outcome == outcome
+
+
+def test_a_file_too_large_to_read_is_for_review(make):
+    work = "def g(): return 1\ndef f(x): return sorted(x)\n" + "#" * 200_000
+    assert make(CHECKS, criteria=CRITERIA).grade(work).status == "review"

@@ -49,13 +49,17 @@ def test_no_line_of_a_solution_or_hidden_check_is_in_it(cards):
     assert [
         name
         for name in cards[1]
-        if any(word in name for word in ("hidden", "reference/", "samples", ".pyc"))
+        if any(
+            word in name
+            for word in ("hidden", "test_war_generated", "reference/", "samples", ".pyc")
+        )
     ] == []
 
 
 def test_hidden_criteria_have_only_a_name_and_points(cards):
     criteria = yaml.safe_load(cards[1]["rubric.yaml"])["criteria"]
-    assert criteria[3] == {"name": "War: other lists", "points": 10, "graded_later": True}
+    assert criteria[3] == {"name": "War: generated lists", "points": 4, "graded_later": True}
+    assert criteria[4] == {"name": "War: other lists", "points": 6, "graded_later": True}
 
 
 def test_hidden_points_are_graded_later_and_the_clone_gets_them(cards):
@@ -67,7 +71,7 @@ def test_hidden_points_are_graded_later_and_the_clone_gets_them(cards):
         "Score: 86 / 86   28 of 28 visible checks passed. Another 14 points will be graded later."
         in grade(cwd=folder).stdout
     )
-    assert "10 graded later" in (folder / "grade-report" / "report.html").read_text("utf-8")
+    assert "6 graded later" in (folder / "grade-report" / "report.html").read_text("utf-8")
     of_record = grade(folder, "--out", folder / "grade-report", cwd=ROOT).stdout
     assert "Score: 100 / 100" in of_record and "Note" not in of_record
 

@@ -45,7 +45,7 @@ def test_it_grades_the_bundled_assignment_from_anywhere(
     command = install(python, tmp_path / "venv", target)
     work = shutil.copytree(SAMPLES / "index-past-end", tmp_path / "work")
     shown = grade(work, cwd=tmp_path, command=[command])
-    assert "the bundled assignment" in shown.stdout and "Score: 39.5 / 100" in shown.stdout
+    assert "the bundled assignment" in shown.stdout and "Score: 38.5 / 100" in shown.stdout
     assert "IndexError" in (tmp_path / "grade-report" / "report.html").read_text("utf-8")
 
 

@@ -171,3 +171,12 @@ def test_refusals_name_their_cause(make_archive, reason):
 def test_a_video_is_left_out_and_the_work_is_graded():
     submission = read({"war_game.py": "x = 1", "demo.mp4": bytes(33 * 1024**2)})
     assert list(submission.files) == ["war_game.py"] and "demo.mp4" in submission.notes[0]
+
+
+def test_work_under_another_name_beside_the_untouched_template_is_for_review():
+    submission = read({"war_game.py": "pass\n", "war_game_final.py": "x = 1"})
+    assert submission.needs_review and "war_game_final.py" in submission.notes[0]
+
+
+def test_an_archive_beside_the_work_is_kept_as_data():
+    assert read({"war_game.py": "x = 1", "data.zip": b"PK"}).files["data.zip"] == b"PK"

@@ -100,7 +100,7 @@ def test_pushes_are_graded_by_the_handouts_own_workflows(tmp_path, clean_path):
         assert done.returncode == status, done.stdout
         assert re.findall(r"^::error file=(.+?),title", done.stdout, re.M) == annotated
         summary = (tmp_path / "GITHUB_STEP_SUMMARY").read_text("utf-8")
-        assert f": {score} / 86</h2>" in summary and "<td>10 graded later</td>" in summary
+        assert f": {score} / 86</h2>" in summary and "<td>6 graded later</td>" in summary
         assert upload["if"] == "always()"
         assert f"<title>{score} / 86" in (runner / upload["with"]["path"]).read_text("utf-8")
 
@@ -110,7 +110,7 @@ def test_pushes_are_graded_by_the_handouts_own_workflows(tmp_path, clean_path):
         cases = ElementTree.parse(runner / job["artifacts"]["reports"]["junit"]).findall(
             "*/testcase"
         )
-        assert len({case.get("name") for case in cases}) == len(cases) == 30
+        assert len({case.get("name") for case in cases}) == len(cases) == 31
         assert (
             sum(case.find("failure") is not None for case in cases) == {0: 28, 37: 16, 86: 0}[score]
         )
@@ -220,15 +220,15 @@ def test_the_gradescope_zip_runs_in_that_platforms_layout(tmp_path, clean_path):
 
     flawed = {path.name: path.read_bytes() for path in (SAMPLES / "keeps-last-card").glob("*.py")}
     results = submit(flawed)
-    assert results["score"] == sum(test["score"] for test in results["tests"]) == 78.5
+    assert results["score"] == sum(test["score"] for test in results["tests"]) == 77.5
     assert "Call:     shift_forward([5])" in results["tests"][1]["output"]
-    assert (results["tests"][3]["score"], results["tests"][3]["output"]) == (
-        7.5,
+    assert (results["tests"][4]["score"], results["tests"][4]["output"]) == (
+        4.5,
         "The checks are hidden.",
     )
     assert submit({"essay.pdf": "x"})["tests"][0]["name"].startswith("Needs review")
     if os.geteuid() == 0 and sys.platform == "linux":
-        assert submit(flawed, FAIRDEAL_SANDBOX="landlock-0")["score"] == 78.5
+        assert submit(flawed, FAIRDEAL_SANDBOX="landlock-0")["score"] == 77.5
     (root / "source/assignment/rubric.yaml").write_text("broken: [")
     assert "not your grade" in submit(flawed)["output"]
 

@@ -54,6 +54,7 @@ def test_the_report_in_a_browser(tmp_path):
         text = page.inner_text("body")
         order = [
             "67 / 100",
+            "Fix this first",
             "Criterion",
             "What to fix",
             "shift_forward([4, 9, 2, 11])",

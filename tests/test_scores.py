@@ -58,7 +58,7 @@ def test_the_untouched_template_earns_nothing(make):
     assignment = make(
         checks, template="def f(deck):\n    pass\n", reference="def f(deck): return deck[0]"
     )
-    assert assignment.grade("# My name\ndef f(deck): pass").score == 0
+    assert assignment.grade("'By me'  # and my name\ndef f(deck): pass").score == 0
     assert assignment.grade("def f(deck): return deck[-1]").score == 10
 
 
@@ -178,3 +178,28 @@ def test_passing_every_visible_check_is_not_all_passed(make):
     assert headline(result) == (
         "1 of 1 visible checks passed. The hidden criteria did not earn all their points."
     )
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "@pytest.fixture\ndef late():\n yield\n 1 / 0\ndef test_it(late): assert f(1) == 1",
+        "@pytest.fixture\ndef data():\n f(1)\n open('nothing')\ndef test_it(data): pass",
+        "def test_it(): assert f(1) == undefined",
+    ],
+)
+def test_without_a_reference_a_broken_fixture_or_a_slip_is_still_for_review(make, body):
+    assert make(f"import pytest\nfrom work import f\n{body}").only(RIGHT).outcome == "error"
+
+
+def test_the_references_remembered_passes_lapse_when_it_changes(make, tmp_path):
+    assignment = make(MANY.format(1), reference=RIGHT)
+    work = assignment.hand_in("def f(n): return 5")
+    assert "Score: 0 / 10" in grade(work, "--out", tmp_path, cwd=assignment.root).stdout
+    (assignment.root / "reference" / "work.py").write_text("def f(n): return 6")
+    assert "needs review" in grade(work, "--out", tmp_path, cwd=assignment.root).stdout
+
+
+def test_a_very_deep_expression_cannot_crash_the_grader(make):
+    assignment = make(MANY.format(1), template="def f(n): pass")
+    assert assignment.only("x = 1" + "+1" * 60_000).outcome in ("crashed", "missing", "memory")

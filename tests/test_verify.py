@@ -47,7 +47,7 @@ def test_the_published_schema_is_current():
 
 
 CHECKS = "assignment/checks/test_vowels.py"
-FLIP = "import os\ndef test_flip():\n count_vowels('')\n path = __file__ + '.seen'\n open(path, 'a').write('x')\n assert count_vowels('a') == 1 and os.path.getsize(path) < 3\n"
+FLIP = "import os\ndef test_flip():\n count_vowels('')\n path = __file__ + '.seen'\n open(path, 'a').write('x')\n assert count_vowels('a') == 1 and os.path.getsize(path) < 2\n"
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ last-player-wins-ties: 94   # >= in place of >
 own-shuffle: 86             # correct, but ignores draw_card()
 worth-misspelt: 82
 short-deck: 82              # randrange(0, 12) never draws a King
-keeps-last-card: 78.5       # no 0 at the end of a full hand; a red Queen is worth 16
+keeps-last-card: 77.5       # no 0 at the end of a full hand; a red Queen is worth 16
 endless-loop: 73            # the index never grows
 misnamed-function: 70       # splitArray
 returns-new-lists: 50       # and changes nothing in place
 war-only: 50                # no magpie.py
-index-past-end: 39.5        # reads one place too far; adds a number to a string
+index-past-end: 38.5        # reads one place too far; adds a number to a string

@@ -21,7 +21,9 @@ from .trees import Tree, carried_grader, read_tree
 from .visible import visible_files
 
 _FILES = Path(__file__).with_name("handout_files")
-_PYTEST_SETTINGS = b"[pytest]\ntestpaths = assignment/checks\npythonpath = . .fairdeal\n"
+_PYTEST_SETTINGS = (
+    b"[pytest]\ntestpaths = assignment/checks\npythonpath = . .fairdeal\nmarkers = hint\n"
+)
 _IGNORED = b"__pycache__/\n.pytest_cache/\n.venv/\n.fairdeal/venv/\ngrade-report/\n"
 _DOCUMENTS = (".md", ".pdf", ".html", ".png", ".jpg", ".svg")
 
@@ -31,6 +33,7 @@ def make_handout(grader: Grader) -> Tree:
     rubric = grader.rubric
     _refuse_solved_template(grader)
     later = {each.name for each in rubric.criteria if each.hidden or each.graded_later}
+    later |= _need_the_reference(grader, later)
     now = sum((each.points for each in rubric.criteria if each.name not in later), Fraction(0))
     rest = sum((each.points for each in rubric.criteria), Fraction(0)) - now
     template = {**dict.fromkeys(rubric.files, b""), **read_tree(rubric.template_folder)}
@@ -85,6 +88,22 @@ def make_handout(grader: Grader) -> Tree:
     return tree
 
 
+def _need_the_reference(grader: Grader, left_out: set[str]) -> set[str]:
+    """The criteria whose checks compare with the reference, which students do not have."""
+    visible = [check for check, names in grader.checks.items() if set(names) - left_out]
+    records = dict(grader.run(grader.reference.files, visible)) if grader.reference else {}
+    needy = {check for check, record in records.items() if record.used_reference}
+    names = {name for check in needy for name in grader.checks[check]}
+    for name in sorted(names):
+        if set(grader.plan[name]) - needy:
+            check = next(check for check in grader.plan[name] if check in needy)
+            raise UsageError(
+                f"{check.id} compares with the reference, so students cannot run it. "
+                f'Move it out of "{name}", to a file and a criterion of its own.'
+            )
+    return names
+
+
 def _refuse_solved_template(grader: Grader) -> None:
     """The scan takes the template for public, so a solution left in it needs its own guard."""
     if not grader.template.stubs:
@@ -125,6 +144,7 @@ def _criterion(criterion: Criterion, is_later: bool) -> dict[str, Any]:
         "cases": criterion.cases,
         "match": "exact" if criterion.exact else "",
         "forbid": list(criterion.forbid),
+        "hint": criterion.hint,
         "all_or_nothing": criterion.all_or_nothing,
     }
     return {**keys, **{key: value for key, value in optional.items() if value}}

@@ -1,5 +1,6 @@
 """Test the tests: find the faults of an assignment before a student does."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -142,7 +143,8 @@ def run_everything(grader: Grader) -> list[Records]:
 
 def _trace(record: Record) -> list[str]:
     typed = record.dialogue.typed if record.dialogue else []
-    calls = [call.text for call in record.calls if "fairdeal-" not in call.text]  # scratch paths
+    # `tempfile` makes up names, which is no difference that matters.
+    calls = [re.sub(r"tmp\w{8}", "", call.text) for call in record.calls]
     return [*calls, *typed]
 
 

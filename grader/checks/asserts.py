@@ -10,9 +10,10 @@ from collections.abc import Callable
 from types import CodeType, TracebackType
 from typing import Any
 
+from ..sandbox.wire.handles import CHECK_MARK
 from .record import Compared
 
-HELPER = "__fairdeal_compare__"
+HELPER = CHECK_MARK
 _OPERATORS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
     ast.Eq: ("==", operator.eq),
     ast.NotEq: ("!=", operator.ne),
@@ -53,6 +54,14 @@ _UNITTEST = {
 
 # The last comparison that came out false, and the lines of its assert statement.
 _last: tuple[Compared, range] | None = None
+
+
+class Mismatch(AssertionError):
+    """A failed comparison that no assert statement made."""
+
+    def __init__(self, compared: Compared) -> None:
+        super().__init__()
+        self.compared = compared
 
 
 def compare(about: tuple[str, str, str, int, int], left: Any, right: Any = None) -> bool:

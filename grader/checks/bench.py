@@ -5,9 +5,11 @@ something of the student's, on import or in a wide fixture, its checks share one
 """
 
 import contextlib
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 import pytest
@@ -20,7 +22,9 @@ from ..sandbox.wire.decode import Named
 from ..sandbox.wire.handles import link_of
 from ..sandbox.wire.names import Origin
 from . import calls
+from .oracle import Oracle
 from .record import Record, Trouble
+from .surroundings import Surroundings
 
 # After this many reads past the end of the input, the program is asking in a loop.
 MAX_READS_AT_END = 20
@@ -42,6 +46,8 @@ class Bench:
     def __init__(
         self,
         box: Sandbox,
+        oracle: Oracle,
+        checks: Path,
         files: Mapping[str, bytes],
         expected_files: Sequence[str],
         modules: Mapping[str, str],
@@ -50,6 +56,12 @@ class Bench:
         """`modules` gives the file of each module that checks may import, present or not."""
         self.expected_files = expected_files
         self.box = box
+        self.oracle = oracle
+        self.checks = checks
+        self.surroundings = Surroundings()
+        # The file has hidden checks too, so what its import and wide fixtures do is not shown.
+        self.has_secret_setup = False
+        self._import_is_seen = False
         self.limits = box.limits
         self.files = files
         self.modules = modules
@@ -67,6 +79,7 @@ class Bench:
         self._importing = ""
         self._groundwork = Record()
         self._wide_depth = 0
+        self._files_seen: object = None
         self._is_shared = False
         self._reads_at_end = 0
 
@@ -91,12 +104,13 @@ class Bench:
     def wide_scope(self) -> Iterator[None]:
         """While a check file is imported, or a fixture wider than one check is set up."""
         self._wide_depth += 1
+        self._files_seen = self.box.workdir.state()
         try:
             yield
         finally:
             self._wide_depth -= 1
             self._groundwork.inherit(self.record)
-            self._is_shared |= not self.box.workdir.is_untouched()
+            self._is_shared |= self._files_seen != self.box.workdir.state()
 
     @contextlib.contextmanager
     def for_check(self, limits: Limits) -> Iterator[Record]:
@@ -149,34 +163,68 @@ class Bench:
         return self._process
 
     def load(self, module: str) -> StudentProcess:
-        """The process, with the module imported."""
+        """The process, with the module imported as it was before the check changed anything."""
+        if self._process and module in self._process.imported and not self.program:
+            return self._process
+        with self.surroundings.lifted():
+            return self._import(module)
+
+    def import_now(self, module: str) -> None:
+        """An `import` inside a check: the check's patches apply, and it sees the output."""
+        self.record.touched = self._import_is_seen = True
+        self.record.programs.add(self.modules[module])
+        try:
+            with self._in_process():
+                self._import(module, again=True)
+        finally:
+            self._import_is_seen = False
+
+    def _import(self, module: str, again: bool = False) -> StudentProcess:
         file = self.modules.get(module, "")
         if module in self.runaway_imports:
             self.fail(self.runaway_imports[module])
         if file.endswith(".py") and file not in self.files:
             self.fail(Trouble("no file", file=file))
         process = self.process()
-        if module not in process.imported:
+        if again or module not in process.imported:
+            is_as_we_left_it = self._wide_depth and self._files_seen == self.box.workdir.state()
             outer, self._importing = self._importing, module
             try:
-                process.request("import", module)
+                process.request("import", module, again and module in process.imported)
             except BaseException as error:
-                if raised_by_student(error) is None:
+                if raised_by_student(error) is None or again:
                     raise
                 self.fail(self.trouble_from(error))
             finally:
                 self._importing = outer
+                if is_as_we_left_it:  # a log file of the student's is no reason to share a folder
+                    self._files_seen = self.box.workdir.state()
             process.imported.add(module)
         return process
 
     def _locate(self, origin: Origin) -> StudentProcess:
-        return self.load(origin[0]) if origin[0] in self.modules else self.process()
+        if current is not self:
+            raise CheckStopped(Trouble("fault"))
+        if origin[0] in self.modules:
+            return self.load(origin[0])
+        with self.surroundings.lifted():
+            return self.process()
+
+    @contextlib.contextmanager
+    def _in_process(self) -> Iterator[StudentProcess]:
+        with self.surroundings.lifted() as patches:
+            process = self.process()
+            self.box.workdir.hand_over_all()
+            if process is not self.program:
+                self.surroundings.carry(process, patches)
+            yield process
 
     def ask(self, operation: str, module: str, *parts: Any) -> Any:
         """Look at or change one of the student's modules."""
         if self.is_being_probed and operation == "lookup":
             raise AttributeError(parts[0])
-        value = self.load(module).request(operation, module, *parts)
+        with self.surroundings.lifted():
+            value = self.load(module).request(operation, module, *parts)
         is_definition = (link := link_of(value)) is not None and link.origin is not None
         if not (is_definition and self.is_collecting):
             self.record.touched = True
@@ -186,18 +234,51 @@ class Bench:
             self._is_shared = True
         return value
 
+    def invoke(self, module: str, name: str, args: Any, keywords: Any, subject: str = "") -> Any:
+        """Call a library's function in the student's process; on the module `subject`, if given."""
+        self.record.touched = True
+        self._is_shared |= self._wide_depth > 0
+        if subject:
+            self.load(subject)
+        with self._in_process() as process:
+            return process.request("invoke", module, name, args, tuple(keywords.items()), subject)
+
     def operate(
         self, perform: Callable[..., Any], name: str, target: Any, /, *args: Any, **keywords: Any
     ) -> Any:
         if name == "pickle":
             return self._pickled(perform, target)
+        link = link_of(target)
+        assert link is not None
         if name == "getattr" and self.is_being_probed:
-            link = link_of(target)
-            if args[0] == "__name__" and link and link.origin:  # it goes into test ids
+            if args[0] == "__name__" and link.origin:  # it goes into test ids
                 return link.origin[1].rpartition(".")[2]
             raise AttributeError(args[0])
+        if current is not self:  # the checks are over, and feedback is asking how it prints
+            raise CheckStopped(Trouble("fault"))
         self._is_shared |= self._wide_depth > 0
-        return calls.operate(self.record, perform, name, target, args, keywords)
+        for module, _ in link.imported_as:  # that module may set up what it takes from another
+            self.load(module)
+        record = Record() if self._wide_depth and self.has_secret_setup else self.record
+        try:
+            with self._in_process():
+                args = tuple(map(self._within_reach, args))
+                keywords = {key: self._within_reach(value) for key, value in keywords.items()}
+                return calls.operate(record, perform, name, target, args, keywords)
+        finally:
+            self.record.inherit(record)
+
+    def _within_reach(self, value: Any) -> Any:
+        """A path to a data file beside the checks becomes the path of a copy that can be read."""
+        if not (type(value) is str or issubclass(type(value), Path)):
+            return value
+        path = str(value)
+        if not path.startswith(f"{self.checks}{os.sep}") or not os.path.isfile(path):
+            return value
+        copy = self.box.workdir.path / "given" / Path(path).name
+        copy.parent.mkdir(exist_ok=True)
+        copy.write_bytes(Path(path).read_bytes())
+        return type(value)(copy)
 
     def _pickled(self, perform: Callable[..., Any], target: Any) -> Any:
         try:
@@ -209,7 +290,9 @@ class Bench:
     def trouble_from(self, error: BaseException) -> Trouble:
         raised = raised_by_student(error)
         assert raised is not None
-        trouble = Trouble("exception", raised.text, raised.places, raised.name)
+        trouble = Trouble(
+            "exception", raised.text, raised.places, raised.name, variables=raised.variables
+        )
         trouble.importing = self.modules.get(self._importing, "")
         if raised.name == "EOFError" and self._reads_at_end:
             trouble.cause = "input"
@@ -234,34 +317,37 @@ class Bench:
         self.fail(trouble)
 
     def fail(self, trouble: Trouble) -> NoReturn:
-        if not self.is_collecting:
+        if current is self and not self.is_collecting:
             self.record.trouble = self.record.trouble or trouble
         raise CheckStopped(trouble)
 
-    def reprs_of(self, handles: list[Any]) -> dict[int, str]:
-        """Ask objects how they print. Nothing that goes wrong here counts against anyone."""
+    def quietly(self, ask: Callable[[], str]) -> str | None:
+        """For a report: nothing that goes wrong in `ask` counts against anyone."""
         record, self.record = self.record, Record()
-        reprs = {}
-        for handle in handles:
-            with contextlib.suppress(Exception, CheckStopped, SystemExit):
-                reprs[id(handle)] = repr(handle)
-        self.record = record
-        return reprs
+        try:
+            return ask()
+        except KeyboardInterrupt:
+            raise
+        except BaseException:
+            return None
+        finally:
+            self.record = record
 
     # The console of the process that serves calls.
 
     def write(self, text: str, is_error: bool) -> None:
-        self.record.printed += text[: max(0, _KEPT_PRINTED - len(self.record.printed))]
-        if not self._importing:
+        if not (self._wide_depth and self.has_secret_setup):
+            self.record.printed += text[: max(0, _KEPT_PRINTED - len(self.record.printed))]
+        if not self._importing or self._import_is_seen:
             (sys.stderr if is_error else sys.stdout).write(text)
 
     def read_line(self, places: list[Place]) -> str:
-        self._reads_at_end += 1
+        line = sys.stdin.readline()  # empty, unless the check has put something there
+        self._reads_at_end += not line
         if self._reads_at_end > MAX_READS_AT_END:
-            self.fail(
-                Trouble("input", places=places, importing=self.modules.get(self._importing, ""))
-            )
-        return ""
+            importing = self.modules.get(self._importing, "")
+            self.fail(Trouble("input", places=places, importing=importing))
+        return line if type(line) is str else ""
 
     def script_reached(self, name: str, ran_out: bool, places: list[Place]) -> None:
         raise Stop("garbled")

@@ -29,9 +29,9 @@ def operate(
     link = link_of(target)
     assert link is not None
     record.touched = True
-    if link.origin:
-        record.used.add(link.origin)
-    record.used.update(each.origin for arg in args if (each := link_of(arg)) and each.origin)
+    record.used_a_class |= issubclass(type(target), type)
+    for each in filter(None, map(link_of, (target, *args))):
+        record.used.update(each.imported_as, [each.origin] if each.origin else [])
     if args and link_of(args[0]) is None and name in COMPARISONS | ARITHMETIC:
         if name in COMPARISONS and type(args[0]).__module__.startswith(("_pytest", "unittest")):
             return NotImplemented  # `approx` and `ANY` do the comparing themselves
@@ -45,7 +45,10 @@ def operate(
     text = _spelled(name, describe(target, 80), args, keywords)
     if text is None:
         return perform(name, target, *args, **keywords)
-    call = Call(text, link.origin if name == "__call__" else None, args, tuple(map(_copy, args)))
+    origin = min(link.imported_as, default=link.origin or link.method_of)
+    call = Call(
+        text, origin if name == "__call__" else None, args, tuple(map(_copy, args)), keywords
+    )
     record.calls.append(call)
     record.call_count += 1
     printed_before = len(record.printed)
@@ -55,6 +58,9 @@ def operate(
         call.printed = record.printed[printed_before:]
     call.has_returned = True
     _name_result(record, call, name)
+    owner, member = link_of(type(target)), link_of(call.result)
+    if name == "getattr" and owner and owner.origin and member:
+        member.method_of = (owner.origin[0], f"{owner.origin[1]}.{args[0]}")
     return call.result
 
 

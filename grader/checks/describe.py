@@ -15,16 +15,19 @@ _BRACKETS: dict[type, tuple[str, str]] = {
     set: ("{", "}"),
     dict: ("{", "}"),
 }
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+(?=>)| id='\d+'(?=>)")
+_SCRATCH = re.compile(r"(?<![^'\"\s(])[^'\"\s(]{0,200}fairdeal-\w{8}[/\\]+work[/\\]+")
 
 
 def describe(value: Any, most: int = 600, reprs: Mapping[int, str] | None = None) -> str:
     """`reprs` holds what the student's objects were seen to print as, by `id`."""
-    return _Writer(most, reprs or {}).write(value, 0)
+    return without_addresses(_Writer(most, reprs or {}).write(value, 0))
 
 
 def without_addresses(text: str) -> str:
-    """An address tells a student nothing, and would differ from run to run."""
+    """An address or our scratch folder tells a student nothing, and differs from run to run."""
+    if "fairdeal-" in text:
+        text = _SCRATCH.sub("", text)
     return _ADDRESS.sub("", text)
 
 
@@ -66,9 +69,17 @@ class _Writer:
         container = containers.kind_of(value)
         if container and container not in ("ndarray", "bytearray"):
             items = containers.contents(container, value)
-            is_mapping = issubclass(kind, dict) and not link
-            plain = dict(zip(items[::2], items[1::2], strict=True)) if is_mapping else items
-            return f"{kind.__name__}({self.write(plain, depth + 1) if items else ''})"
+            if issubclass(kind, dict):  # not rebuilt as a dict, which would ask keys for hashes
+                pairs = zip(items[:100:2], items[1:100:2], strict=True)
+                written = (
+                    ": ".join(self.write(each, depth + 1) for each in pair) for pair in pairs
+                )
+                return f"{kind.__name__}({{{', '.join(written)}}})"
+            return f"{kind.__name__}({self.write(items, depth + 1) if items else ''})"
+        if kind.__name__ in ("dict_keys", "dict_values", "dict_items") and not link:
+            return f"{kind.__name__}({self.write(list(islice(value, 200)), depth + 1)})"
+        if issubclass(kind, BaseException) and not link:
+            return f"{kind.__name__}({self.write(list(value.args), depth + 1)[1:-1]})"
         if link or kind is frozenset:
             base = next((base for base in kind.__mro__ if base in values.PLAIN_VALUE), None)
             if base is None:
@@ -83,6 +94,6 @@ class _Writer:
         if callable(value) and hasattr(kind, "__get__") or isinstance(value, type):
             return str(getattr(value, "__name__", kind.__name__))
         try:
-            return without_addresses(repr(value))
+            return repr(value)
         except Exception:  # the check's own object may have a broken __repr__
             return f"<{kind.__name__}>"

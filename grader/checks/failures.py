@@ -2,6 +2,7 @@
 
 import linecache
 import traceback
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,9 @@ from .record import Failure, Trouble
 _MAX_REPRS = 20
 
 
-def note_exception(bench: Bench, checks: Path, error: BaseException, skip: str | None) -> None:
+def note_exception(
+    bench: Bench, error: BaseException, skip: str | None, in_fixture: bool = False
+) -> None:
     record = bench.record
     if not record.passed:  # the first cause stands; what follows is usually its echo
         return
@@ -27,7 +30,7 @@ def note_exception(bench: Bench, checks: Path, error: BaseException, skip: str |
     elif trouble := _trouble(bench, error):
         record.trouble = trouble
     else:
-        record.failure = _failure(bench, checks, error)
+        record.failure = _failure(bench, error, in_fixture)
 
 
 def _trouble(bench: Bench, error: BaseException) -> Trouble | None:
@@ -45,13 +48,13 @@ def _trouble(bench: Bench, error: BaseException) -> Trouble | None:
     if (
         absent
         and isinstance(error, AttributeError | ImportError)
-        and repr(absent.detail) in str(error)
+        and repr(absent.detail) in (bench.quietly(lambda: str(error)) or "")
     ):
         return absent
     return None
 
 
-def _failure(bench: Bench, checks: Path, error: BaseException) -> Failure:
+def _failure(bench: Bench, error: BaseException, in_fixture: bool) -> Failure:
     places = [
         (frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -60,14 +63,21 @@ def _failure(bench: Bench, checks: Path, error: BaseException) -> Failure:
     where = source = ""
     if places:
         file, line = places[-1]
-        where = f"{Path(file).relative_to(checks).as_posix()}, line {line}"
+        where = f"{Path(file).relative_to(bench.checks).as_posix()}, line {line}"
         source = linecache.getline(file, line).strip()
     is_assertion = isinstance(error, AssertionError | pytest.fail.Exception)
-    failure = Failure(error, is_assertion, where, source)
-    if isinstance(error, AssertionError):
+    text = bench.quietly(lambda: str(error)) or ""  # it may hold one of the student's objects
+    if isinstance(error, pytest.FixtureLookupError):
+        text = f"there is no fixture named {error.argname}"
+    failure = Failure(error, text, is_assertion, in_fixture, where, source)
+    if isinstance(error, asserts.Mismatch):
+        failure.compared = error.compared
+    elif isinstance(error, AssertionError):
         failure.compared = asserts.comparison_behind(error.__traceback__)
     if failure.compared:
-        failure.reprs = bench.reprs_of(_handles_in([failure.compared.left, failure.compared.right]))
+        for handle in _handles_in([failure.compared.left, failure.compared.right]):
+            if printed := bench.quietly(partial(repr, handle)):
+                failure.reprs[id(handle)] = printed
     return failure
 
 

@@ -10,10 +10,8 @@ from typing import NamedTuple
 
 from ..sandbox.wire.names import Origin
 from .standins import module_files
-from .syntax import parse
+from .syntax import MAX_PARSED_BYTES, SCOPES, own_nodes, parse
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _TYPES = (list, str, dict, set, tuple, int, float)
 _KEYWORDS: dict[type, str] = {
@@ -37,21 +35,19 @@ class Offence(NamedTuple):
 def find_offences(
     files: Mapping[str, bytes], forbidden: Collection[str], used: set[Origin], programs: set[str]
 ) -> list[Offence]:
-    search = _Search(files, forbidden, follows_imports=bool(programs))
+    search = _Search(files, forbidden, programs)
     for module, name in used:
-        search.reach(module, name.partition(".")[0])
+        search.enter(module, name.partition(".")[0])
     for program in programs:
         search.reach_all(program)
-    return sorted(search.run())
-
-
-def _scope_nodes(scope: ast.AST) -> Iterator[ast.AST]:
-    pending = list(ast.iter_child_nodes(scope))
-    while pending:
-        node = pending.pop()
-        yield node
-        if not isinstance(node, (*_FUNCTIONS, *_COMPREHENSIONS, ast.ClassDef)):
-            pending += ast.iter_child_nodes(node)
+    unread = (
+        Offence(file, source.count(b"\n", 0, source.index(word)) + 1, name, is_certain=False)
+        for file, source in files.items()
+        if file.endswith(".py") and len(source) > MAX_PARSED_BYTES
+        for name in forbidden
+        if (word := name.rpartition(".")[2].encode()) in source
+    )
+    return sorted([*search.run(), *unread])
 
 
 def _bindings(node: ast.AST, package: str) -> Iterator[tuple[str, str | None]]:
@@ -74,7 +70,7 @@ def _bindings(node: ast.AST, package: str) -> Iterator[tuple[str, str | None]]:
 def _scope(node: ast.AST, package: str) -> Scope:
     scope: Scope = {}
     outer: set[str] = set()
-    for inner in _scope_nodes(node):
+    for inner in own_nodes(node):
         if isinstance(inner, ast.Global | ast.Nonlocal):
             outer.update(inner.names)
         for name, imported in _bindings(inner, package):
@@ -84,13 +80,17 @@ def _scope(node: ast.AST, package: str) -> Scope:
 
 class _Search:
     def __init__(
-        self, files: Mapping[str, bytes], forbidden: Collection[str], follows_imports: bool
+        self, files: Mapping[str, bytes], forbidden: Collection[str], programs: set[str]
     ) -> None:
         self._forbidden = forbidden
-        self._follows_imports = follows_imports
+        self._follows_imports = bool(programs)
         self._modules = module_files(files)
         trees = {file: parse(source) for file, source in files.items() if file.endswith(".py")}
-        self._trees = {file: tree for file, tree in trees.items() if tree}
+        self._trees = {
+            file: tree if file in programs else _as_imported(tree)
+            for file, tree in trees.items()
+            if tree
+        }
         self._globals = {file: _scope(tree, _package(file)) for file, tree in self._trees.items()}
         self._members = {name for tree in self._trees.values() for name in _member_names(tree)}
         self._seen: set[int] = set()
@@ -106,6 +106,19 @@ class _Search:
     def reach_all(self, file: str) -> None:
         for statement in self._trees[file].body if file in self._trees else ():
             self._add(file, statement)
+
+    def enter(self, module: str, name: str) -> None:
+        """Start at a name that a check used. It may be no more than an import."""
+        self.reach(module, name)
+        file = self._modules.get(module, "")
+        for node in own_nodes(self._trees[file]) if file in self._trees else ():
+            for bound, dotted in _bindings(node, _package(file)):
+                if dotted and (bound == name or (bound == "*" and name not in self._globals[file])):
+                    self._imported(
+                        file,
+                        getattr(node, "lineno", 0),
+                        dotted if bound == name else f"{dotted}.{name}",
+                    )
 
     def reach(self, module: str, name: str) -> None:
         self._reach_in(self._modules.get(module, ""), name)
@@ -127,9 +140,10 @@ class _Search:
             file, node, scopes = self._pending.pop()
             self._inspect(file, node, scopes)
             inner = scopes
-            if isinstance(node, (*_FUNCTIONS, *_COMPREHENSIONS)):
+            if isinstance(node, SCOPES):
                 inner = [*scopes, _scope(node, _package(file))]
-            for child in ast.iter_child_nodes(node):
+            hints = (getattr(node, "annotation", None), getattr(node, "returns", None))
+            for child in (each for each in ast.iter_child_nodes(node) if each not in hints):
                 # Defaults are evaluated outside: in `def f(sorted=sorted)` the second is the
                 # builtin.
                 self._pending.append(
@@ -203,6 +217,30 @@ class _Search:
             self._offend(file, line, [node.attr, *builtin], is_certain=False)
 
 
+def _as_imported(tree: ast.Module) -> ast.Module:
+    """Without what an import leaves no trace of: the main block, and replaced functions."""
+    body = [
+        node
+        for node in tree.body
+        if not (isinstance(node, ast.If) and not node.orelse and _is_main_test(node.test))
+    ]
+    last = {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
+    are_kept = (
+        node
+        for node in body
+        if not isinstance(node, ast.FunctionDef)
+        or last[node.name] is node
+        or last[node.name].decorator_list
+    )
+    return ast.Module(list(are_kept), [])
+
+
+def _is_main_test(test: ast.expr) -> bool:
+    if not isinstance(test, ast.Compare) or not isinstance(test.ops[0], ast.Eq):
+        return False
+    return any(getattr(side, "value", "") == "__main__" for side in (test.left, *test.comparators))
+
+
 def _package(file: str) -> str:
     return file.rpartition("/")[0].replace("/", ".")
 
@@ -212,7 +250,7 @@ def _definers(statement: ast.stmt, name: str) -> Iterator[ast.AST]:
     if isinstance(statement, _DEFINITIONS):
         nodes: list[ast.AST] = [statement]
     else:
-        nodes = [statement, *_scope_nodes(statement)]
+        nodes = [statement, *own_nodes(statement)]
     for node in nodes:
         if isinstance(node, _DEFINITIONS):
             if node.name == name:
@@ -231,3 +269,10 @@ def _member_names(tree: ast.Module) -> Iterator[str]:
             yield from _scope(node, "")
         elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             yield node.attr
+        elif isinstance(node, ast.Call) and "namedtuple" in (
+            getattr(node.func, "id", ""),
+            getattr(node.func, "attr", ""),
+        ):
+            for each in ast.walk(node):
+                if isinstance(each, ast.Constant) and isinstance(each.value, str):
+                    yield from each.value.replace(",", " ").split()

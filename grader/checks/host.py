@@ -7,6 +7,7 @@ a session. Every use of its private parts is in this file.
 import contextlib
 import ctypes
 import io
+import itertools
 import os
 import signal
 import sys
@@ -20,15 +21,41 @@ import pytest
 import pytest_timeout
 from _pytest._io import TerminalWriter
 from _pytest.config import _prepareconfig
+from _pytest.mark.expression import Expression
 
 if sys.version_info < (3, 11):
     from exceptiongroup import BaseExceptionGroup
 
 # They report, debug or cache, which only costs time here.
 _UNUSED_PLUGINS = (
-    "cacheprovider", "debugging", "doctest", "faulthandler", "junitxml", "pastebin", "setuponly",
+    "cacheprovider", "debugging", "doctest", "faulthandler", "pastebin", "setuponly",
     "setupplan", "stepwise", "threadexception", "unraisableexception", "warnings",
 )  # fmt: skip
+
+
+# Gets each exception at once, the reason if it was a skip, and whether a fixture raised it.
+OnException = Callable[[BaseException, str | None, bool], None]
+
+
+class _TemporaryFolders:
+    """pytest's own lie outside the working directory, where the student's code cannot reach."""
+
+    def __init__(self, workdir: Path) -> None:
+        self._workdir = workdir
+
+    @pytest.fixture
+    def tmp_path(self) -> Path:
+        paths = (self._workdir / f"tmp_path{number or ''}" for number in itertools.count())
+        path = next(path for path in paths if not path.exists())
+        path.mkdir()
+        return path
+
+    @pytest.fixture(scope="session")
+    def tmp_path_factory(self, pytestconfig: pytest.Config) -> pytest.TempPathFactory:
+        factory = pytest.TempPathFactory.from_config(pytestconfig, _ispytest=True)
+        factory._basetemp = self._workdir / "tmp_paths"
+        factory._basetemp.mkdir(exist_ok=True)
+        return factory
 
 
 class CheckTimedOut(pytest.fail.Exception):  # type: ignore[misc, name-defined]
@@ -37,14 +64,14 @@ class CheckTimedOut(pytest.fail.Exception):  # type: ignore[misc, name-defined]
 
 
 class Host:
-    def __init__(self, checks: Path, scratch: Path, timeout: float, has_alarm: bool) -> None:
+    def __init__(self, checks: Path, workdir: Path, timeout: float, has_alarm: bool) -> None:
         self._checks = checks
         self._timer = pytest_timeout.Settings(timeout, "signal", False, True)
         self._has_alarm = has_alarm and threading.current_thread() is threading.main_thread()
         self.wide_scope: Callable[[], contextlib.AbstractContextManager[None]]
-        self._on_exception: Callable[[BaseException, str | None], None] = lambda *_: None
-        settings = scratch / "pytest.ini"  # so that no project's own settings are picked up
-        settings.write_text("[pytest]\n")
+        self._on_exception: OnException = lambda *_: None
+        settings = workdir.parent / "pytest.ini"  # so that no project's own settings are picked up
+        settings.write_text("[pytest]\nmarkers = hint\n")
         arguments = [
             *("-c", str(settings), "--rootdir", str(checks), "--noconftest", "--capture=no"),
             *("--assert=plain", "--disable-plugin-autoload", "-p", "no:terminal", str(checks)),
@@ -54,12 +81,14 @@ class Host:
             for name in [name for name in os.environ if name.startswith("PYTEST_")]:
                 patch.delenv(name)
             self._config = _prepareconfig(arguments, [pytest_timeout, self])
-            self._config.option.tbstyle = "no"
+            vars(self._config.option).update(tbstyle="no", trace=False, usepdb=False, verbose=0)
             # pytest-timeout asks for a terminal before it fails a check.
             vars(self._config)["get_terminal_writer"] = lambda: TerminalWriter(io.StringIO())
             self._config._do_configure()
         self._session = pytest.Session.from_config(self._config)
         self._config.hook.pytest_sessionstart(session=self._session)
+        self._config.pluginmanager.register(_TemporaryFolders(workdir))
+        self._known_conftests: set[str | None] = set()
 
     def close(self) -> None:
         self._config._ensure_unconfigure()
@@ -84,6 +113,9 @@ class Host:
                 table.update(saved[name])
 
     def add_conftest(self, module: ModuleType) -> None:
+        if module.__file__ in self._known_conftests:  # options can be declared only once
+            vars(module).pop("pytest_addoption", None)
+        self._known_conftests.add(module.__file__)
         self._config.pluginmanager.register(module, f"fairdeal-conftest-{id(module)}")
 
     @contextlib.contextmanager
@@ -105,6 +137,9 @@ class Host:
 
     def collect(self, module: pytest.Module) -> dict[str, pytest.Item]:
         items = list(_items(module))
+        self._config.hook.pytest_collection_modifyitems(
+            session=self._session, config=self._config, items=items
+        )
         for item in items:
             vars(item).update(repr_failure=_no_traceback, _repr_failure_py=_no_traceback)
         return {item.nodeid: item for item in items}
@@ -113,9 +148,8 @@ class Host:
         self,
         item: pytest.Item,
         following: pytest.Item | None,
-        on_exception: Callable[[BaseException, str | None], None],
+        on_exception: OnException,
     ) -> None:
-        """`on_exception` gets each exception at once, with the reason if it was a skip."""
         self._on_exception = on_exception
         with self.timed():
             item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
@@ -150,9 +184,17 @@ class Host:
         report = yield
         if not report.passed:
             error = call.excinfo.value if call.excinfo else AssertionError(str(report.longrepr))
-            reason = getattr(report, "wasxfail", None) or str(getattr(error, "msg", "") or "")
-            self._on_exception(error, reason if report.skipped else None)
+            reason = getattr(report, "wasxfail", None)
+            if report.skipped and reason is None:
+                reason = str(error)
+            self._on_exception(error, reason if report.skipped else None, call.when != "call")
         return report
+
+
+def keyword_matcher(expression: str) -> Callable[[str], bool]:
+    """pytest's `-k`, for one text. Raises SyntaxError."""
+    compiled = Expression.compile(expression)
+    return lambda text: compiled.evaluate(lambda word, /, **_: word.lower() in text.lower())
 
 
 def _items(collector: pytest.Collector) -> Iterator[pytest.Item]:

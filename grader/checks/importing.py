@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import sys
 from collections.abc import Iterator
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -10,7 +11,9 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from ..intake.source import normalised
-from . import asserts
+from . import asserts, detours
+from .bench import active_bench
+from .generated import make_hypothesis_repeatable
 from .standins import StandInFinder
 
 
@@ -22,8 +25,11 @@ class _CheckLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         if self.path not in self._compiled:
             source = normalised(self.get_data(self.path))[0]
+            detours.install(source)
+            if re.search(rb"(import|from) hypothesis", source):
+                make_hypothesis_repeatable(active_bench().box.scratch / "hypothesis")
             self._compiled[self.path] = asserts.compile_checks(source, self.path)
-        vars(module)[asserts.HELPER] = asserts.compare
+        vars(module).update({asserts.HELPER: asserts.compare}, **detours.CHECK_BUILTINS)
         exec(self._compiled[self.path], vars(module))
 
 

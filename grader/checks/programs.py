@@ -76,7 +76,7 @@ def run(
     may_crash: bool = False,
 ) -> Dialogue:
     """Lines are typed at a terminal; one string is piped in as it is."""
-    _require_runnable(bench, file)
+    require_runnable(bench, file)
     dialogue = Dialogue(" ".join(["python", file, *args]))
     is_piped = isinstance(typed, str)
     terminal = _Terminal(dialogue, [] if isinstance(typed, str) else typed)
@@ -84,6 +84,7 @@ def run(
     record = bench.record
     record.touched, record.dialogue = True, dialogue
     record.programs.add(file)
+    bench.box.workdir.hand_over_all()
     process = bench.program = bench.start_process(terminal, stdin.encode(errors="replace"))
     try:
         # A generator's objects are made right in the program's process, and need no copying.
@@ -116,7 +117,7 @@ def run(
     return dialogue
 
 
-def _require_runnable(bench: Bench, file: str) -> None:
+def require_runnable(bench: Bench, file: str) -> None:
     if file not in bench.files:
         if file not in bench.expected_files:
             raise ValueError(f'run_program: {file} is not in the rubric\'s "files" or the template')

@@ -17,6 +17,7 @@ class Check(NamedTuple):
     source: str  # the check file, or the folder of cases
     hidden: bool = False
     exact: bool = False
+    hint: str = ""
     program: str = ""  # set for an .in/.out case
 
 
@@ -30,6 +31,7 @@ class Trouble:
     exception: str = ""  # the type's name; `detail` is its message
     importing: str = ""  # the file, if it happened on import
     file: str = ""  # the file that is missing, or lacks the name in `detail`
+    variables: dict[str, str] = field(default_factory=dict)  # where the exception was raised
     dialogue: Dialogue | None = None
     limits: Limits | None = None
 
@@ -40,6 +42,7 @@ class Call:
     origin: Origin | None
     args: tuple[Any, ...]
     before: tuple[Any, ...]  # copies of the arguments as they were
+    keywords: dict[str, Any]
     variable: str = ""  # the name by which later calls refer to the result
     result: Any = None
     has_returned: bool = False
@@ -61,7 +64,9 @@ class Failure:
     """An exception in the check's own code."""
 
     error: BaseException
+    text: str
     is_assertion: bool
+    in_fixture: bool
     where: str  # file and line, for the instructor
     source: str
     compared: Compared | None = None
@@ -78,6 +83,8 @@ class Record:
     touched: bool = False
     # The verdict may rest on what a student's object said about one of the check's values.
     took_their_word: bool = False
+    used_reference: bool = False
+    used_a_class: bool = False
     printed: str = ""
     stdin: str = ""  # what a case piped in
     dialogue: Dialogue | None = None
@@ -95,5 +102,6 @@ class Record:
         """Take on what was done for this check while its file or a wide fixture was set up."""
         self.used |= earlier.used
         self.programs |= earlier.programs
+        self.used_a_class |= earlier.used_a_class
         self.touched |= earlier.touched
         self.took_their_word |= earlier.took_their_word

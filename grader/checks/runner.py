@@ -2,7 +2,9 @@
 
 import contextlib
 import io
+import os
 import sys
+import tempfile
 import warnings
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping, Sequence
@@ -20,8 +22,10 @@ from .bench import Bench, CheckStopped
 from .failures import note_exception
 from .host import Host
 from .importing import Imports
+from .oracle import Oracle
 from .record import Check, Record
 from .standins import module_files, unavailable_to
+from .surroundings import hook_patching_tools
 
 Files = Mapping[str, bytes]
 # A criterion may spend this many whole limits on checks that time out.
@@ -34,6 +38,20 @@ class _Discard(io.StringIO):
 
     def write(self, text: str) -> int:
         return len(text)
+
+
+@contextlib.contextmanager
+def _descriptors_silenced() -> Iterator[None]:
+    saved = {fd: os.dup(fd) for fd in (1, 2)}
+    with open(os.devnull, "wb", buffering=0) as nowhere:
+        for fd in saved:
+            os.dup2(nowhere.fileno(), fd)
+    try:
+        yield
+    finally:
+        for fd, original in saved.items():
+            os.dup2(original, fd)
+            os.close(original)
 
 
 class Budgets:
@@ -64,29 +82,46 @@ class Budgets:
 
 
 class Runner:
-    def __init__(self, checks: Path, box: Sandbox, expected_files: Sequence[str]) -> None:
+    def __init__(
+        self, checks: Path, box: Sandbox, expected_files: Sequence[str], reference: Files | None
+    ) -> None:
+        self._oracle = Oracle(box, reference)
         self._checks = checks.resolve()
         self._box = box
         self._expected_files = expected_files
         self._modules = module_files(expected_files)
         self._imports = Imports(self._checks, self._modules, box.workdir.path)
+        self.secret_files: set[str] = set()  # those that hold a hidden check
         self._star_names: dict[str, list[str]] = {}
         timeout = 1.25 * box.limits.backstop_seconds
-        self._host = Host(self._checks, box.scratch, timeout, not box.is_portable)
+        self._host = Host(self._checks, box.workdir.path, timeout, not box.is_portable)
 
     def close(self) -> None:
+        self._oracle.close()
         self._host.close()
 
     def _bench(self, files: Files) -> Bench:
-        return Bench(self._box, files, self._expected_files, self._modules, self._star_names)
+        return Bench(
+            self._box,
+            self._oracle,
+            self._checks,
+            files,
+            self._expected_files,
+            self._modules,
+            self._star_names,
+        )
 
     def list_file(self, file: str, files: Files) -> list[Check]:
         """The checks in a file. Raises whatever importing it raises."""
         bench = self._bench(files)
         bench.is_listing = True
+        if b"assert_like_reference" in (self._checks / file).read_bytes():
+            self._oracle.warm_up()
         with self._file_session(bench):
             items = self._collect(bench, file)
-            return [Check(name, _title(item), file) for name, item in items.items()]
+            return [
+                Check(name, _title(item), file, hint=_hint(item)) for name, item in items.items()
+            ]
 
     def run(
         self, files: Files, criteria: Mapping[Check, Sequence[str]], limits: Limits | None = None
@@ -102,6 +137,9 @@ class Runner:
         for _, members in groupby(sorted(criteria, key=group), group):
             pending = list(members)
             run_some = self._run_cases if pending[0].program else self._run_tests
+            bench.has_secret_setup = (
+                not pending[0].hidden and pending[0].source in self.secret_files
+            )
             while pending:
                 with self._file_session(bench):
                     for check, record in run_some(bench, budgets, pending[:]):
@@ -120,7 +158,13 @@ class Runner:
                 ("stdin", io.StringIO),
             ):
                 patch.setattr(sys, stream, stand_in())
-            with self._imports.afresh(), self._host.fresh_fixtures():
+            patch.setattr(tempfile, "tempdir", str(self._box.workdir.path))
+            with (
+                _descriptors_silenced(),
+                self._imports.afresh(),
+                bench.surroundings.watching(),
+                self._host.fresh_fixtures(),
+            ):
                 yield
 
     def _collect(self, bench: Bench, file: str) -> dict[str, pytest.Item]:
@@ -132,6 +176,7 @@ class Runner:
                     if (conftest := self._checks / folder / "conftest.py").is_file():
                         self._host.add_conftest(self._imports.load_conftest(conftest))
                 module = self._host.import_file(file)
+                hook_patching_tools()  # the file may be the first to import `mock`
                 bench.is_being_probed = True
                 return self._host.collect(module)
         finally:
@@ -141,7 +186,7 @@ class Runner:
         self, bench: Bench, budgets: Budgets, checks: list[Check]
     ) -> Iterator[tuple[Check, Record]]:
         """Stops early when a crash takes objects that later checks share; they start over."""
-        note = partial(note_exception, bench, self._checks)
+        note = partial(note_exception, bench)
         try:
             items = self._collect(bench, checks[0].source)
         except KeyboardInterrupt:
@@ -157,9 +202,12 @@ class Runner:
             with bench.for_check(budgets.limits_for(check)) as record:
                 item = items.get(check.id)
                 if item is None:
-                    record.skipped = "the list of checks in its file depends on the submission"
+                    record.skipped = (
+                        "its file listed other checks this time, by chance or from the submission"
+                    )
                 else:
                     record.trouble = unavailable_to(getattr(item, "function", None))
+                    bench.surroundings.wants_logs = _looks_at_logs(item)
                     try:
                         self._host.run(item, items.get(following.id) if following else None, note)
                     except (pytest.exit.Exception, pytest.fail.Exception) as error:
@@ -185,8 +233,17 @@ class Runner:
                     shown = programs.run(bench, check.program, stdin)
                     dialogue.assert_transcript(shown, expected, exact=check.exact)
                 except (AssertionError, CheckStopped) as error:
-                    note_exception(bench, self._checks, error, None)
+                    note_exception(bench, error, None)
             yield check, record
+
+
+def _looks_at_logs(item: Any) -> bool:
+    names = getattr(getattr(item.function, "__code__", None), "co_names", ())
+    return bool({"caplog", "assertLogs", "assertNoLogs"} & {*item.fixturenames, *names})
+
+
+def _hint(item: pytest.Item) -> str:
+    return " ".join(str(text) for mark in item.iter_markers("hint") for text in mark.args)
 
 
 def _title(item: Any) -> str:

@@ -1,15 +1,17 @@
 """What a check gets when it imports one of the student's modules."""
 
 import builtins
+import dis
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
 from importlib.machinery import ModuleSpec
-from types import CodeType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
 from ..sandbox.process import raised_by_student
-from ..sandbox.wire.handles import SPECIALS, link_of, stays_local
+from ..sandbox.wire.handles import SPECIALS, link_of, stays_local, wants_real_namespace
+from .asserts import HELPER
 from .bench import Bench, CheckStopped, active_bench
 from .record import Trouble
 
@@ -61,15 +63,39 @@ def unavailable_to(function: Any) -> Trouble | None:
 
 
 def _loads_global(code: CodeType, name: str) -> bool:
-    import dis
-
     return any(
         step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval == name
         for step in dis.get_instructions(code)
     )
 
 
+class _Namespace(Mapping[str, Any]):
+    """`vars(module)`, fetched name by name."""
+
+    def __init__(self, module: ModuleType) -> None:
+        self._module = module
+
+    def __getitem__(self, name: str) -> Any:
+        try:
+            return getattr(self._module, name)
+        except AttributeError:
+            raise KeyError(name) from None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dir(self._module))
+
+    def __len__(self) -> int:
+        return len(dir(self._module))
+
+
 class StudentModule(ModuleType):
+    def __getattribute__(self, name: str) -> Any:
+        if name == "__doc__":  # every module has one of its own
+            raise AttributeError(name)
+        if name == "__dict__" and wants_real_namespace(sys._getframe(1)):
+            return _Namespace(self)
+        return super().__getattribute__(name)
+
     def __getattr__(self, name: str) -> Any:
         bench, module = active_bench(), self.__name__
         if name == "__all__":
@@ -91,11 +117,14 @@ class StudentModule(ModuleType):
                 raise
             trouble = Trouble("no name", name, file=bench.modules[module])
         else:
-            if (link := link_of(value)) and not link.label:
-                link.label = name
+            if link := link_of(value):
+                link.label = link.label if link.imported_as else name
+                link.imported_as.add((module, name))
             return value
         if bench.is_collecting:
             return Unavailable(name, trouble)
+        if _is_plain_access(sys._getframe(1)):  # or `pytest.raises(Exception)` would pass on it
+            bench.fail(trouble)
         bench.record.touched, bench.record.absent = True, trouble
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
@@ -110,6 +139,12 @@ class StudentModule(ModuleType):
 
     def __dir__(self) -> list[str]:
         return _names(active_bench(), self.__name__)
+
+
+def _is_plain_access(frame: FrameType) -> bool:
+    """`module.name` in a check, as opposed to `hasattr` or a patching tool."""
+    step = dis.opname[frame.f_code.co_code[frame.f_lasti]]
+    return HELPER in frame.f_globals and step in ("LOAD_ATTR", "LOAD_METHOD")
 
 
 def _names(bench: Bench, module: str) -> list[str]:
@@ -141,7 +176,7 @@ def _star_names(bench: Bench, module: str) -> list[str]:
 
 
 class StandInFinder:
-    def __init__(self, modules: dict[str, str]) -> None:
+    def __init__(self, modules: Mapping[str, str]) -> None:
         self._modules = modules
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
@@ -156,5 +191,4 @@ class StandInFinder:
     def exec_module(self, module: ModuleType) -> None:
         bench = active_bench()
         if not bench.is_collecting:
-            bench.load(module.__name__)
-            bench.record.touched = True
+            bench.import_now(module.__name__)

@@ -1,29 +1,49 @@
-"""A student's source as a syntax tree. It is parsed here, but never compiled or run."""
+"""A student's source as a syntax tree. It is parsed here, but never run."""
 
 import ast
+import re
+import sys
 import warnings
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
+
+# A tree takes some 500 times the memory of its source.
+MAX_PARSED_BYTES = 128 * 1024
+SCOPES = (
+    ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda,
+    ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp,
+)  # fmt: skip
 
 
 @lru_cache(maxsize=32)
 def parse(source: bytes) -> ast.Module | None:
-    """None if Python could not run the file either."""
+    """None if Python could not run the file either, or if it is over MAX_PARSED_BYTES."""
+    if len(source) > MAX_PARSED_BYTES:
+        return None
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
+            if sys.version_info < (3, 11):  # there only the compiler survives a very deep tree
+                compile(source, "", "exec", dont_inherit=True)
             return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
 
+def code_of(node: ast.AST) -> str:
+    """A text that is equal for equal code, whatever its docstrings say."""
+    quoted = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+    return re.sub(rf"Expr\(value=Constant\(value={quoted}\)\)(, )?", "", ast.dump(node))
+
+
 def is_same_code(one: bytes, other: bytes) -> bool:
-    """Whether two files differ in comments and layout alone."""
+    """Whether two files differ in comments, docstrings and layout alone."""
     if one == other:
         return True
     trees = parse(one), parse(other)
     try:
-        return None not in trees and len({ast.dump(tree) for tree in trees if tree}) == 1
+        return None not in trees and len({code_of(tree) for tree in trees if tree}) == 1
     except RecursionError:
         return False
 
@@ -39,3 +59,13 @@ def definition_in(source: bytes, dotted: str) -> ast.FunctionDef | ast.ClassDef 
         )
         found = next((node for node in nodes if node.name == name), None)
     return found  # type: ignore[no-any-return]
+
+
+def own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
+    """What is inside a scope, but not inside the functions and classes that it holds."""
+    pending = list(ast.iter_child_nodes(scope))
+    while pending:
+        node = pending.pop()
+        yield node
+        if not isinstance(node, (*SCOPES, ast.ClassDef)):
+            pending += ast.iter_child_nodes(node)

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,8 +11,35 @@ from ..errors import UsageError
 from ..files import write_whole
 from ..reports.terminal import say, summary
 from ..results import Result, redacted
-from ..text import printable
+from ..text import listing, printable
 from .shared import choose_rubric, open_grader, require_sandbox_option, rubric_option, shown_path
+from .watch import saves
+
+if TYPE_CHECKING:
+    from ..checks.record import Check
+    from ..grading import Grader
+
+
+def _chosen(grader: "Grader", keyword: str, with_hidden: bool) -> list["Check"]:
+    from ..checks.host import keyword_matcher
+
+    try:
+        matches = keyword_matcher(keyword)
+    except SyntaxError as error:
+        raise UsageError(
+            f'Cannot read -k "{keyword}": {error.msg}. Join words with and, or, not.'
+        ) from None
+    offered = [check for check in grader.checks if with_hidden or not check.hidden]
+    chosen = [
+        check
+        for check in offered
+        if matches(" ".join([check.id, check.title, *grader.checks[check]]))
+    ]
+    if not chosen:
+        raise UsageError(
+            f'No check matches -k "{keyword}". There is {listing(each.id for each in offered)}.'
+        )
+    return chosen
 
 
 def _tell_github(result: Result, files: dict[str, Path]) -> None:
@@ -62,6 +90,13 @@ def _tell_github(result: Result, files: dict[str, Path]) -> None:
     metavar="FILE",
     help="Also write JUnit XML, as GitLab reads it.",
 )
+@click.option(
+    "-k",
+    "keyword",
+    metavar="WORDS",
+    help="Run only the checks that match, as in pytest. Gives no score.",
+)
+@click.option("--watch", is_flag=True, help="Grade again on each save, until Ctrl-C.")
 @require_sandbox_option
 @click.version_option(__version__, message="Fairdeal %(version)s")
 def command(
@@ -71,9 +106,15 @@ def command(
     show_hidden: bool,
     fail_under: float | None,
     junit: Path | None,
+    keyword: str | None,
+    watch: bool,
     require_sandbox: bool,
 ) -> int:
     """Grade SUBMISSION: a folder, a file, a zip or a tar. Without one, grade this folder."""
+    if (keyword is not None or watch) and (junit or fail_under is not None):
+        raise UsageError(
+            "--fail-under and --junit are for one whole run. Leave out -k and --watch."
+        )
     rubric = choose_rubric(rubric_path, submission, or_bundled=True)
     path = (submission or Path.cwd()).resolve()
     if out.absolute().parent.resolve().is_relative_to(path) and out.is_symlink():
@@ -82,14 +123,27 @@ def command(
     with open_grader(rubric, [path, target], require_sandbox) as grader:
         from ..intake import read_submission
         from ..reports.files import write_reports
+        from ..reports.html import render_report
 
         ours = [target, *(folder.resolve() for folder in (rubric.root, *rubric.folders))]
-        work = read_submission(path, grader.template, skip=ours)
-        result = grader.grade(work)
-    if not show_hidden:
-        result = redacted(result)
-    write_reports(target, result, work.files)
-    say(f"{summary(result)}\nReport: {shown_path(out / 'report.html')}")
+        only = None if keyword is None else _chosen(grader, keyword, show_hidden)
+        # A partial run must not replace, or be taken for, the report and the score of a whole one.
+        page = "report.html" if only is None else "partial.html"
+        for _ in saves(path, ours) if watch else [None]:
+            work = read_submission(path, grader.template, skip=ours)
+            result = grader.grade(work, only=only)
+            result = result if show_hidden else redacted(result)
+            if only is None:
+                write_reports(target, result, work.files)
+            else:
+                write_whole(target / page, render_report(result, work.files).encode())
+            if watch:
+                click.clear()
+            say(f"{summary(result)}\nReport: {shown_path(out / page)}")
+            if watch:
+                say("Watching for changes. Ctrl-C stops.")
+    if only is not None:
+        return 0
     if junit:
         from ..reports.junit import to_junit
 

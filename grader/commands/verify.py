@@ -58,6 +58,7 @@ def command(rubric_path: Path | None) -> int:
     accepted = verify.read_mapping(rubric.root / ACCEPTED_FILE, '"NAME": the reason')
     warnings = 0
     with open_grader(rubric, []) as grader:
+        first = verify.run_everything(grader) if grader.reference else []
         faults = reference = _step(
             "The reference earns full marks.", verify.reference_faults(grader)
         )
@@ -66,7 +67,6 @@ def command(rubric_path: Path | None) -> int:
         samples = count(len(verify.sample_paths(rubric)), "sample")
         faults += _step(f"{samples}: each gets its expected score.", verify.sample_faults(grader))
         if grader.reference:
-            first = verify.run_everything(grader)
             with open_grader(verify.with_half_limits(rubric), [], warn=False) as halved:
                 repeats = verify.repeat_faults(first, verify.run_everything(halved))
                 faults += _step("A second run, with half the limits, gives the same.", repeats)

@@ -17,7 +17,7 @@ _WORDS = {
     "has": "something that contains ", "lacks": "something that does not contain ",
 }  # fmt: skip
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "in": "has", "not in": "lacks"}
-_LONGEST = 20_000
+_LONGEST = 200_000
 
 
 class Sides(NamedTuple):
@@ -44,6 +44,8 @@ def sides_of(compared: Compared, record: Record) -> Sides:
     calls = list(reversed(record.calls))
     # Equal small values are the same object, so only the latest call can be told from it.
     call = next((each for each in calls[:1] if each.has_returned and each.result is left), None)
+    if call and _is_argument(left, call) and left_source.isidentifier() and left_source != "result":
+        call = None  # it returned its argument, but the check is looking at the argument
     holder = next((each for each in calls if _is_argument(left, each)), None)
     return Sides(operator, left, right, left_source, call, holder)
 
@@ -79,14 +81,17 @@ def shown(value: Any, reprs: dict[int, str], most: int = _LONGEST) -> str:
     return describe(value, most, {key: without_addresses(text) for key, text in reprs.items()})
 
 
+def expectation(sides: Sides, reprs: dict[int, str], most: int) -> str:
+    if sides.operator not in _WORDS:
+        return sides.operator.capitalize()
+    is_singleton = sides.expected is None or type(sides.expected) is bool
+    same = "the very same object as " * (sides.operator == "is" and not is_singleton)
+    return same + _WORDS[sides.operator] + shown(sides.expected, reprs, most)
+
+
 def comparison_of(sides: Sides, reprs: dict[int, str]) -> Comparison:
-    actual, expected = shown(sides.actual, reprs), shown(sides.expected, reprs)
+    actual, expected = shown(sides.actual, reprs), expectation(sides, reprs, _LONGEST)
     subject = "" if sides.call else shorten(sides.subject, 120)
     if sides.operator in ("==", "is") and actual != expected:
         return Comparison(*mark(expected, actual, by_word=type(sides.actual) is not str), subject)
-    if sides.operator in _WORDS:
-        same = "the very same object as " if sides.operator == "is" else ""
-        expected = same + _WORDS[sides.operator] + expected
-    else:
-        expected = sides.operator.capitalize()
     return Comparison([Span(shorten(expected, 300))], [Span(shorten(actual, 300))], subject)

@@ -1,8 +1,9 @@
 """The student's own lines. A traceback shows these and no others."""
 
+import ast
 from collections.abc import Mapping, Sequence
 
-from ..checks.syntax import definition_in
+from ..checks.syntax import code_of, definition_in, is_same_code
 from ..intake import Template
 from ..results import Line
 from ..sandbox.limits import Limits, Place
@@ -13,7 +14,14 @@ _MAX_TRACE = 8
 
 
 class Sources:
-    def __init__(self, files: Mapping[str, bytes], template: Template, limits: Limits) -> None:
+    def __init__(
+        self,
+        files: Mapping[str, bytes],
+        template: Template,
+        limits: Limits,
+        reference: Mapping[str, bytes],
+    ) -> None:
+        self._reference = reference  # only to tell a stub from provided code; never shown
         self.files = files
         self.template = template
         self.limits = limits
@@ -30,14 +38,59 @@ class Sources:
         name = "" if function.startswith("<") else function
         return Line(file, number, shorten(lines[number - 1].strip(), 200), name)
 
+    def _node(
+        self, origin: Origin, files: Mapping[str, bytes]
+    ) -> ast.FunctionDef | ast.ClassDef | None:
+        return definition_in(files.get(_file_of(origin), b""), origin[1])
+
+    def function(self, origin: Origin) -> ast.FunctionDef | None:
+        node = self._node(origin, self.files)
+        return node if isinstance(node, ast.FunctionDef) else None
+
+    def is_stub(self, origin: Origin) -> bool:
+        """It does nothing, or is the template's placeholder, which the reference has replaced."""
+        node = self.function(origin)
+        if node is None:
+            return False
+        if all(_is_placeholder(statement) for statement in node.body):
+            return True
+        given, solved = (
+            self._node(origin, each) for each in (self.template.stubs, self._reference)
+        )
+        return bool(
+            given
+            and solved
+            and code_of(node) == code_of(given) != code_of(solved)
+            and len(node.body) <= 2
+        )
+
+    def is_untouched(self, file: str) -> bool:
+        stub, solved = self.template.stubs.get(file), self._reference.get(file)
+        if stub is None or file not in self.files or (solved and is_same_code(stub, solved)):
+            return False
+        return is_same_code(self.files[file], stub)
+
     def definition(self, called: Sequence[Origin], programs: Sequence[str]) -> Line | None:
-        for module, name in called:
-            file = f"{module.replace('.', '/')}.py"
-            if node := definition_in(self.files.get(file, b""), name):
-                return self.line(file, node.lineno)
+        for origin in called:
+            if node := self._node(origin, self.files):
+                return self.line(_file_of(origin), node.lineno)
         return next(filter(None, (self.line(program, 1) for program in programs)), None)
 
     def trace(self, places: Sequence[Place]) -> list[Line]:
         """Outermost first; a recursion's repeats are shown once."""
         unique = reversed(dict.fromkeys(reversed(places)))
         return [line for place in unique if (line := self.line(*place))][-_MAX_TRACE:]
+
+
+def _file_of(origin: Origin) -> str:
+    return f"{origin[0].replace('.', '/')}.py"
+
+
+def _is_placeholder(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Raise):
+        return any(getattr(node, "id", "") == "NotImplementedError" for node in ast.walk(statement))
+    if isinstance(statement, ast.Return):
+        return statement.value is None or getattr(statement.value, "value", ...) is None
+    return isinstance(statement, ast.Pass) or (
+        isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    )

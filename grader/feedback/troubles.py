@@ -7,6 +7,7 @@ from ..checks.syntax import parse
 from ..results import Line
 from ..sandbox.limits import MAX_FILES, MAX_THREADS
 from ..text import closest, count, shorten
+from .exceptions import SYNTAX_ERRORS
 from .sources import Sources
 
 _GUARD = 'Put the code that runs your program under `if __name__ == "__main__":`.'
@@ -14,9 +15,7 @@ _GUARD = 'Put the code that runs your program under `if __name__ == "__main__":`
 
 def describe_trouble(trouble: Trouble, trace: list[Line], sources: Sources) -> str:
     sentence = _sentence(trouble, trace, sources)
-    if not trouble.importing or trouble.exception.endswith(
-        ("SyntaxError", "IndentationError", "TabError")
-    ):
+    if not trouble.importing or trouble.exception in SYNTAX_ERRORS:
         return sentence
     top = next((line for line in trace if line.file == trouble.importing), None)
     if top and (
@@ -106,7 +105,7 @@ def _exception(trouble: Trouble, at: str) -> str:
     if trouble.exception == "SystemExit":
         return f"Your code called `exit`{at}, which ends the program before it can give an answer."
     detail = f": {shorten(trouble.detail, 300)}" if trouble.detail else ""
-    if trouble.exception in ("SyntaxError", "IndentationError", "TabError"):
+    if trouble.exception in SYNTAX_ERRORS:
         return f"Python cannot read your file{at} ({trouble.exception}{detail})."
     return f"Your code raised {trouble.exception}{at}{detail}" + (
         "" if detail.endswith((".", "?")) else "."

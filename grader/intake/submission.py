@@ -197,7 +197,6 @@ def _keep_helpers(
                 )
         elif (
             _NEVER_USED.fullmatch(entry.parts[-1])
-            or kinds.has_archive_name(name)
             or folded in files
             or folded in folders
             or any(folder in files or f"{folder}.py" in files for folder in _folders(folded))
@@ -229,12 +228,21 @@ def _folders(path: str) -> list[str]:
 
 
 def _note_absent(submission: Submission, others: list[Entry], template: Template) -> None:
+    # A clone of the handout holds the assignment's own files, which are nobody's work.
+    others = [
+        each
+        for each in others
+        if not re.search("(^|/)(assignment/checks|student_template)/", each.path)
+    ]
     absent = [
         name
         for name in template.wanted
         if name not in submission.files and name not in submission.undecided
     ]
-    if not absent:
+    untouched = [
+        name for name, stub in template.stubs.items() if submission.files.get(name) == stub
+    ]
+    if not absent and not untouched:
         return
     if len(absent) == len(template.wanted):
         if others or not submission.notes:
@@ -243,7 +251,7 @@ def _note_absent(submission: Submission, others: list[Entry], template: Template
             )
             submission.review(f"{arrived}. Expected {listing(absent)}, as plain files or in a zip.")
         return
-    code = b"\n".join(submission.files.get(name, b"") for name in template.wanted)
+    code = b"\n".join(content for name, content in submission.files.items() if name.endswith(".py"))
     strays = [
         entry
         for entry in _loose_python(others, template)
@@ -252,11 +260,16 @@ def _note_absent(submission: Submission, others: list[Entry], template: Template
             code,
         )
     ]
-    strays += [entry for entry in others if _resembles(entry, absent) and entry not in strays]
-    note = f"{listing(absent)} {'was' if len(absent) == 1 else 'were'} not handed in."
+    strays += [
+        entry for entry in others if _resembles(entry, absent + untouched) and entry not in strays
+    ]
+    note = " ".join(
+        [f"{name} was not handed in." for name in absent]
+        + [f"{name} is the untouched template." for name in untouched if strays]
+    )
     if strays:
         submission.review(f"{note} If that work is in {_described(strays)}, rename or convert it.")
-    else:
+    elif note:
         submission.notes.append(note)
 
 

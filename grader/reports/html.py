@@ -13,6 +13,7 @@ from ..results import Result
 from ..text import printable
 from . import words
 from .highlight import MAX_LINES, highlighted_lines
+from .problems import problems_of
 
 _MAX_SOURCE_FILES = 12
 
@@ -50,6 +51,7 @@ def environment() -> jinja2.Environment:
 
 def render_report(result: Result, sources: Mapping[str, bytes]) -> str:
     names = [name for name in sources if name.endswith(".py")][:_MAX_SOURCE_FILES]
+    problems = problems_of(result)
     marked = {
         (line.file, line.number)
         for criterion in result.criteria
@@ -61,6 +63,12 @@ def render_report(result: Result, sources: Mapping[str, bytes]) -> str:
         .get_template("report.html")
         .render(
             result=result,
+            problems=problems,
+            first_problem={
+                index: at
+                for at, each in reversed(list(enumerate(problems)))
+                for index in each.criteria
+            },
             sources={printable(name): highlighted_lines(sources[name]) for name in names},
             numbers={printable(name): number for number, name in enumerate(names)},
             marked=marked,

@@ -17,6 +17,8 @@ def describe_check(check: CheckResult) -> str:
     for pair in [check.comparison] if check.comparison else pairs:
         lines += [f"Expected: {_text(pair.expected)}", f"Actual:   {_text(pair.actual)}"]
     lines += [f"At {line.file}, line {line.number}: {line.text}" for line in check.trace]
+    if check.hint:
+        lines.append(f"Hint:     {check.hint}")
     if check.printed:
         lines.append(f"Printed:  {check.printed.rstrip()}")
     return "\n".join(filter(None, lines))

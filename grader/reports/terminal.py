@@ -7,6 +7,7 @@ import click
 from ..results import Protection, Result
 from ..text import count, one_line, shorten
 from . import words
+from .problems import problems_of
 
 _MARKS = {
     "full": ("ok  ", "green"),
@@ -14,7 +15,7 @@ _MARKS = {
     "none": ("no  ", "red"),
     "later": ("    ", None),
 }
-_MAX_SHOWN_FAILURES = 2
+_MAX_SHOWN_PROBLEMS = 3
 
 
 def say(text: str, *, err: bool = False) -> None:
@@ -29,29 +30,45 @@ def say(text: str, *, err: bool = False) -> None:
     click.echo(inert.encode(encoding, "backslashreplace").decode(encoding), err=err)
 
 
-def summary(result: Result) -> str:
-    lines = [click.style(one_line(f"{result.title}: {result.submission}"), bold=True), ""]
+def _table(result: Result) -> list[str]:
     names = [one_line(each.name) + " (hidden)" * each.hidden for each in result.criteria]
     width = max(map(len, names))
-    told: set[str] = set()
+    lines = []
     for name, criterion in zip(names, result.criteria, strict=True):
         mark, colour = _MARKS[words.standing(criterion)]
         points = "{:>5} {}".format(*words.points(criterion).split(" ", 1))
         lines.append(f"  {click.style(mark, fg=colour, bold=True)}  {name:<{width}}  {points}")
-        unmet = [check for check in criterion.checks if check.outcome != "passed"]
-        fresh = list(
-            {check.message: check for check in unmet if check.message not in told}.values()
+    return [*lines, ""]
+
+
+def _problems(result: Result) -> list[str]:
+    problems, lines = problems_of(result), []
+    for number, (lead, others, _, hints) in enumerate(problems[:_MAX_SHOWN_PROBLEMS]):
+        more = f", and {count(len(others), 'more check')}" if others else ""
+        heading = f"{words.OUTCOME_LABELS[lead.outcome]}: {one_line(lead.title)}{more}"
+        lines.append(
+            click.style("Fix first. " * (number == 0 < len(problems) - 1) + heading, bold=True)
         )
-        for check in fresh[:_MAX_SHOWN_FAILURES]:
-            told.add(check.message)
-            label = words.OUTCOME_LABELS[check.outcome]
-            lines.append(f"          {label}: {shorten(one_line(check.message), 300)}")
-        if len(fresh) > _MAX_SHOWN_FAILURES:
-            more = count(len(fresh) - _MAX_SHOWN_FAILURES, "more problem")
-            lines.append(click.style(f"          and {more} in the report", dim=True))
-    lines += ["", *(f"Note: {one_line(note)}" for note in result.notes)]
+        calls = [
+            call for call in lead.calls[-1:] if call not in lead.message and not lead.transcript
+        ]
+        hints = [f"Hint: {hint}" for hint in hints]
+        lines += [f"  {shorten(one_line(text), 600)}" for text in (*calls, lead.message, *hints)]
+    if len(problems) > _MAX_SHOWN_PROBLEMS:
+        lines.append(
+            f"The report has {count(len(problems) - _MAX_SHOWN_PROBLEMS, 'more problem')}."
+        )
+    return [*lines, ""] if lines else []
+
+
+def summary(result: Result) -> str:
+    lines = [click.style(one_line(f"{result.title}: {result.submission}"), bold=True), ""]
+    lines += [*([] if result.partial else _table(result)), *_problems(result)]
+    lines += [f"Note: {one_line(note)}" for note in result.notes]
     score = f"{result.score} / {result.max_score}"
-    if result.status == "review":
+    if result.partial:
+        score = click.style("Partial run.", bold=True)
+    elif result.status == "review":
         score = click.style(f"Provisional score: {score} (needs review)", fg="yellow", bold=True)
     else:
         score = click.style(f"Score: {score}", bold=True)

@@ -46,6 +46,8 @@ def unmet(result: Result) -> list[CheckResult]:
 def headline(result: Result) -> str:
     total = sum(len(criterion.checks) for criterion in result.criteria)
     passed = total - len(unmet(result))
+    if result.partial:
+        return f"{passed} of the {total} chosen checks passed. This is not a score."
     unseen = [criterion for criterion in result.criteria if not criterion.checks]
     if not unseen:
         return "All checks passed." if passed == total else f"{passed} of {total} checks passed."

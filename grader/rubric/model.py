@@ -35,6 +35,7 @@ class Criterion(NamedTuple):
     forbid: tuple[str, ...]
     hidden: bool
     all_or_nothing: bool
+    hint: str
     graded_later: bool
 
 

@@ -123,6 +123,7 @@ def _criterion(
         forbid=forbid,
         hidden=keys.get("hidden", False),
         all_or_nothing=keys.get("all_or_nothing", False),
+        hint=keys.get("hint", ""),
         graded_later=keys.get("graded_later", False),
     )
 

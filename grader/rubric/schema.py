@@ -62,6 +62,9 @@ class CriterionKeys(Struct, forbid_unknown_fields=True):
     all_or_nothing: Annotated[
         bool, _about("true to give points only if every check passes, or false", True)
     ] = False
+    hint: Annotated[
+        str, _about("a nudge, shown when one of its checks fails", "Sort first.", min_length=1)
+    ] = ""
     graded_later: Annotated[
         bool, _about("true in a handout, for points whose checks are kept back, or false", True)
     ] = False

@@ -35,6 +35,7 @@ class Sandbox:
         """
         mode = forced_mode()
         self.limits = limits
+        self.secrets = secrets
         self.is_portable = sys.platform == "win32" or mode == "portable"
         self.scratch = Path(tempfile.mkdtemp(prefix="fairdeal-")).resolve()
         self.workdir = Workdir(self.scratch / "work")

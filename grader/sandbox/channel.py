@@ -17,6 +17,7 @@ class Channel:
         self._socket = sock
         self._on_wait = on_wait
         self._buffer = bytearray()
+        self.received = 0
 
     def send(self, data: bytes) -> None:
         rest = memoryview(_HEADER.pack(_MARK, len(data)) + data)
@@ -35,6 +36,7 @@ class Channel:
             raise Stop("garbled")
         if size > MAX_MESSAGE:
             raise Stop("oversized", "too large")
+        self.received += size
         return self._take(size)
 
     def _take(self, size: int) -> bytes:

@@ -1,5 +1,7 @@
 """The student's side: import their modules, run their programs, and answer requests."""
 
+import builtins
+import contextlib
 import faulthandler
 import io
 import mmap
@@ -13,7 +15,8 @@ import threading
 from importlib import import_module
 from typing import Any, NoReturn
 
-from . import precompiled, program
+from . import adopt, precompiled, program
+from .briefs import brief, error_text
 from .channel import MAX_MESSAGE, Channel
 from .limits import MEGABYTE, Stop
 from .peer import Peer, apply
@@ -45,9 +48,9 @@ class _Keyboard(io.RawIOBase):
 
 
 class Child(Peer):
-    def __init__(self, sock: socket.socket) -> None:
+    def __init__(self, sock: socket.socket, folder: str) -> None:
         super().__init__(Channel(sock), None)
-        self._folder = os.getcwd() + os.sep
+        self._folder = folder + os.sep
         # Held whenever this side has the turn to talk, so a student's threads queue up.
         self._turn = threading.RLock()
         # Given back when memory runs out, to leave room for saying so.
@@ -81,6 +84,7 @@ class Child(Peer):
 
     def _enter_folder(self, compiled: bytes) -> None:
         """Only now are the student's files there: this process was started ahead of need."""
+        os.chdir(self._folder)  # it is a new one if an earlier, unconfined process removed it
         sys.path.insert(0, self._folder[:-1])
         precompiled.install(compiled)
         for entry in os.listdir():  # the student's `random.py` wins, as it does on their machine
@@ -104,8 +108,8 @@ class Child(Peer):
             os._exit(1)
 
     def send(self, kind: str, *parts: Any) -> None:
-        for stream in self._streams:
-            if not stream.closed:
+        for stream in (sys.stdout, sys.stderr, *self._streams):
+            with contextlib.suppress(Exception):  # they may have been closed or replaced
                 stream.flush()
         data = self.encoder.message((kind, self.cpu_seconds(), *parts))
         if len(data) > MAX_MESSAGE:
@@ -125,11 +129,20 @@ class Child(Peer):
     def answer(self, operation: str, parts: tuple[Any, ...]) -> tuple[Any, ...]:
         try:
             command = getattr(self, f"_do_{operation}", None)
+            if operation == "setattr":
+                name, new = parts[1]
+                parts = (parts[0], (name, adopt.for_attribute_of(parts[0], new)), ())
             value = command(*parts) if command else apply(operation, *parts)
         except (MemoryError, Stop) as error:
             self._give_up(error)
         except BaseException as error:
-            return ("raised", error, _error_text(error), self._error_places(error))
+            return (
+                "raised",
+                error,
+                error_text(error).replace(self._folder, ""),
+                self._error_places(error),
+                self._variables(error),
+            )
         if operation == "__call__":
             # Immutable values cross as copies, so say when the result is an argument itself.
             for position, argument in enumerate(parts[1]):
@@ -150,7 +163,26 @@ class Child(Peer):
             places += ((str(error.filename)[len(self._folder) :], error.lineno or 1, "<module>"),)
         return places
 
-    def _do_import(self, module: str) -> None:
+    def _variables(self, error: BaseException) -> tuple[tuple[str, str], ...]:
+        """The plain values in the student's innermost frame, for a report to show."""
+        entry, names = error.__traceback__, {}
+        while entry:
+            if entry.tb_frame.f_code.co_filename.startswith(self._folder):
+                names = entry.tb_frame.f_locals
+            entry = entry.tb_next
+        briefs = ((name, brief(value, 0)) for name, value in list(names.items())[:60])
+        return tuple(
+            (name, text)
+            for name, text in briefs
+            if type(name) is str and len(text) < 200 and "\0" not in text
+        )
+
+    def _do_adopt(self, changes: Any) -> None:
+        adopt.adopt(changes, self._folder, self.request)
+
+    def _do_import(self, module: str, again: bool) -> None:
+        if again:
+            sys.modules.pop(module, None)
         import_module(module)
 
     def _do_names(self, module: str) -> tuple[str, ...]:
@@ -162,7 +194,7 @@ class Child(Peer):
 
     def _do_lookup(self, module: str, name: str) -> Any:
         value = getattr(import_module(module), name)
-        if type(value).__name__ in ("function", "partial"):
+        if callable(value) and not isinstance(value, type):
             self.encoder.aliases.setdefault(id(value), ((module, name), value))
         return value
 
@@ -172,8 +204,16 @@ class Child(Peer):
         else:
             delattr(import_module(module), name)
 
-    def _do_invoke(self, module: str, name: str, *args: Any) -> None:
-        find((module, name))(*args)
+    def _do_invoke(self, module: str, name: str, args: Any, keywords: Any, subject: str) -> Any:
+        if not module:  # isinstance or issubclass, with the class given by name
+            return getattr(builtins, name)(args[0], find(args[1]))
+        first = [import_module(subject)] if subject else []
+        value = find((module, name))(*first, *args, **dict(keywords))
+        if module == "runpy":
+            return {key: item for key, item in value.items() if not key.startswith("__")}
+        if name == "getmembers":
+            return [(key, item) for key, item in value if key != "__builtins__"]
+        return value
 
     def _do_pickle(self, value: Any, *_: Any) -> str:
         import pickle
@@ -205,14 +245,6 @@ def _failed_frames(error: BaseException) -> list[tuple[Any, int]]:
         frames.append((entry.tb_frame.f_code, entry.tb_lineno))
         entry = entry.tb_next
     return frames
-
-
-def _error_text(error: BaseException) -> str:
-    try:
-        text = str(error.msg if isinstance(error, SyntaxError) else error)
-    except Exception:  # a student's own __str__ may be broken
-        text = ""
-    return text.replace(os.getcwd() + os.sep, "")[:2000]
 
 
 def prepare(folder: str, search_path: list[str]) -> None:

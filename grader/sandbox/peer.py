@@ -5,6 +5,7 @@ nest. A message is (kind, CPU seconds used, *parts).
 """
 
 import time
+from importlib import import_module
 from typing import Any
 
 from .channel import Channel
@@ -14,7 +15,13 @@ from .wire.encode import Encoder
 from .wire.handles import SPECIALS
 from .wire.table import Table
 
-_ATTRIBUTE_OPERATIONS: dict[str, Any] = {"getattr": getattr, "setattr": setattr, "delattr": delattr}
+_FUNCTIONS: dict[str, Any] = {
+    "getattr": getattr,
+    "setattr": setattr,
+    "delattr": delattr,
+    "copy": lambda value: import_module("copy").copy(value),
+    "deepcopy": lambda value: import_module("copy").deepcopy(value),
+}
 
 
 class Peer:
@@ -61,14 +68,14 @@ class Peer:
 
 
 def is_operation(name: str) -> bool:
-    return name in SPECIALS or name in _ATTRIBUTE_OPERATIONS
+    return name in SPECIALS or name in _FUNCTIONS
 
 
 def apply(operation: str, target: Any, args: tuple[Any, ...], keywords: Any) -> Any:
     if operation == "__call__":
         return target(*args, **dict(keywords))
-    if operation in _ATTRIBUTE_OPERATIONS:
-        return _ATTRIBUTE_OPERATIONS[operation](target, *args)
+    if operation in _FUNCTIONS:
+        return _FUNCTIONS[operation](target, *args)
     method = getattr(type(target), operation, None)
     if method is None:
         raise TypeError(f"{type(target).__name__!r} object does not support {operation}")

@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Mapping
 from importlib.machinery import ModuleSpec, SourceFileLoader
+from io import FileIO
 from types import CodeType
 from typing import Any
 
@@ -33,7 +34,7 @@ def pack(folder: str, files: Mapping[str, bytes]) -> bytes:
 
 
 def code_of(path: str) -> CodeType:
-    with open(path, "rb", buffering=0) as file:
+    with FileIO(path) as file:  # not `open`, which the check may have patched
         source = file.readall()
     if path in _compiled and _compiled[path][0] == source:  # a check may have changed the file
         code: CodeType = marshal.loads(_compiled[path][1])

@@ -1,9 +1,11 @@
 """Our side of one student process. Nothing that it sends is trusted."""
 
 import contextlib
+import logging
 import re
 import signal
 import time
+import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn, Protocol
 
@@ -17,9 +19,10 @@ from .wire.decode import Named
 from .wire.encode import NEVER_LENT
 
 _RAISED = "__fairdeal_raised__"
-_OPEN_PRIVATE_NAMES = ("_fields", "_asdict", "_replace", "__name__", "__doc__")
+_OPEN_PRIVATE_NAMES = ("_fields", "_asdict", "_replace", "__name__", "__qualname__", "__doc__")
 _DUMP_START = re.compile(r"(Fatal Python error|Windows fatal exception): ")
 _DUMP_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
+_MAX_RECEIVED_BYTES = 8 * MAX_MESSAGE
 _DUMP_BYTES = 65536
 
 
@@ -29,6 +32,7 @@ class Raised(NamedTuple):
     name: str
     text: str
     places: list[Place]
+    variables: dict[str, str]
 
 
 def raised_by_student(error: BaseException) -> Raised | None:
@@ -124,6 +128,8 @@ class StudentProcess(Peer):
 
     def receive(self) -> tuple[Any, ...]:
         message = super().receive()
+        if self.channel.received > _MAX_RECEIVED_BYTES:  # the check may be keeping all of it
+            raise Stop("oversized", "too large")
         self._watchdog.heard(self._owner.allowance, message[1])
         self._drain()
         return message
@@ -135,11 +141,13 @@ class StudentProcess(Peer):
             return kind, reply[0]
         if shape == ("argument", int) and operation == "__call__" and 0 <= reply[0] < len(parts[1]):
             return kind, parts[1][reply[0]]
-        if shape[2:] == (str, tuple) and kind == "raised" and _is_exception(reply[0]):
-            error, text, places = reply
+        if shape[2:] == (str, tuple, tuple) and kind == "raised" and _is_exception(reply[0]):
+            error, text, places, variables = reply
             is_ours = self.table.is_ours(self.table.number_of(error) or 0)
             if not (is_ours and isinstance(error, AssertionError)):  # one in a callback
-                raised = Raised(type(error).__name__[:200], text[:2000], _places(places))
+                raised = Raised(
+                    type(error).__name__[:200], text[:2000], _places(places), _variables(variables)
+                )
                 object.__getattribute__(error, "__dict__")[_RAISED] = raised
             return kind, error
         if shape == ("stopped", str, str, tuple):
@@ -157,6 +165,15 @@ class StudentProcess(Peer):
             return ("returned", self.console.read_line(_places(parts[0])))
         if shape == ("script", str, bool, tuple):
             self.console.script_reached(parts[0], parts[1], _places(parts[2]))
+            return ("returned", None)
+        if shape == ("log", str, int, str):
+            logging.getLogger(parts[0]).log(parts[1], "%s", parts[2])
+            return ("returned", None)
+        if operation == "warning" and len(parts) == 1 and issubclass(type(parts[0]), Warning):
+            try:
+                warnings.warn(parts[0], stacklevel=1)
+            except Warning as error:  # the check has turned warnings into errors
+                return ("raised", error)
             return ("returned", None)
         if shape[2:] != (tuple, tuple) or not is_operation(operation):
             raise Stop("garbled")
@@ -269,6 +286,12 @@ def _places(raw: tuple[Any, ...]) -> list[Place]:
     if any(type(item) is not tuple or tuple(map(type, item)) != (str, int, str) for item in raw):
         raise Stop("garbled")
     return [Place(file.replace("\\", "/"), line, name[:100]) for file, line, name in raw[-40:]]
+
+
+def _variables(raw: tuple[Any, ...]) -> dict[str, str]:
+    if any(type(item) is not tuple or tuple(map(type, item)) != (str, str) for item in raw):
+        raise Stop("garbled")
+    return {name: text[:200] for name, text in raw[:60]}
 
 
 def _require_public(target: Any, name: Any) -> None:

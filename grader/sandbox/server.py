@@ -32,7 +32,8 @@ def main() -> None:
     if "port" in config:
         _serve_once(config)
     elif sys.platform != "win32":
-        _serve_forks(config)
+        with contextlib.suppress(EOFError):  # the grader ended before it needed us
+            _serve_forks(config)
 
 
 def _serve_once(config: dict[str, Any]) -> NoReturn:
@@ -50,7 +51,7 @@ def _serve_once(config: dict[str, Any]) -> NoReturn:
         os._exit(1)
 
     threading.Thread(target=dump_when_cut, daemon=True).start()
-    child.Child(talk).serve()
+    child.Child(talk, config["folder"]).serve()
 
 
 if sys.platform != "win32":
@@ -78,7 +79,7 @@ if sys.platform != "win32":
                 pid = fork()
                 if pid == 0:
                     control.close()
-                    _become_child(fds, confinement)
+                    _become_child(fds, confinement, config["folder"])
                 if pid < 0:
                     raise OSError("cannot fork")
                 running.add(pid)
@@ -116,7 +117,7 @@ if sys.platform != "win32":
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 send(pid, number)
 
-    def _become_child(fds: list[int], confinement: Confinement) -> NoReturn:
+    def _become_child(fds: list[int], confinement: Confinement, folder: str) -> NoReturn:
         try:
             for number, fd in enumerate(fds[:3]):
                 os.dup2(fd, number)
@@ -124,7 +125,7 @@ if sys.platform != "win32":
             os.setpgid(0, 0)
             talk = socket.socket(fileno=fds[3])
             confinement.apply()
-            child.Child(talk).serve()
+            child.Child(talk, folder).serve()
         except BaseException as error:
             os.write(2, f"{type(error).__name__}: {error}".encode())
         finally:

@@ -23,6 +23,8 @@ class Workdir:
 
     def reset(self, files: Mapping[str, bytes]) -> None:
         """Leave exactly `files`. One that is provably untouched is not written again."""
+        if not self.path.is_dir():  # unconfined code can remove it
+            self.path.mkdir(mode=0o700)
         kept = set()
         for entry in list(os.scandir(self.path)):
             known = self._written.get(entry.name)
@@ -41,16 +43,22 @@ class Workdir:
             os.utime(target, _LONG_AGO)
             self._written[name] = (files[name], _signature(target))
 
-    def is_untouched(self) -> bool:
-        listed = {entry.name for entry in os.scandir(self.path)}
-        return listed == {name.partition("/")[0] for name in self._written} and all(
-            os.path.lexists(self.path / name) and _signature(self.path / name) == signature
-            for name, (_, signature) in self._written.items()
-        )
+    def state(self) -> set[tuple[str, tuple[int, ...]]]:
+        """Changes when a file here, or a folder's list of files, does."""
+        try:
+            return {(entry.name, _signature(entry.path)) for entry in os.scandir(self.path)}
+        except OSError:
+            return set()
+
+    def hand_over_all(self) -> None:
+        """What a check has written belongs to the grader's user."""
+        for path in self.path.rglob("*") if self.owner is not None else ():
+            if path.lstat().st_uid != self.owner:
+                self.hand_over(path)
 
     def hand_over(self, path: Path) -> None:
         if self.owner is not None and sys.platform != "win32":
-            os.chown(path, self.owner, self.owner)
+            os.chown(path, self.owner, self.owner, follow_symlinks=False)
 
     def growth(self) -> float:
         """Bytes beyond the files that we put there; infinite if there are too many to count."""

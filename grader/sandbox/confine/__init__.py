@@ -37,9 +37,9 @@ class Confinement:
         if self._mode.startswith("landlock-"):
             abi = min(abi, int(self._mode.removeprefix("landlock-")))
         files = landlock.prepare(abi, self._path, self._secrets) if abi else None
-        calls = seccomp.prepare()
         if files and not _holds(files, lambda: os.listdir("/")):
             abi, files = 0, None
+        calls = seccomp.prepare(may_truncate=abi >= 3)  # from then on, Landlock guards it
         if calls and not _holds(calls, lambda: socket.socket(socket.AF_UNIX)):
             calls = None
         nobody = None

@@ -42,6 +42,7 @@ _ALLOWED = """
 _INSPECTED = """
     clone:56:220 clone3:435:435 kill:62:129 tgkill:234:131 fcntl:72:25 ioctl:16:29
     prlimit64:302:261 socketpair:53:199
+    truncate:76:45
 """
 _MACHINES = {"x86_64": (1, 0xC000003E), "aarch64": (2, 0xC00000B7)}
 
@@ -87,7 +88,7 @@ def _search(ranges: list[tuple[int, bytes]]) -> bytes:
     return test + below + _search(ranges[middle:])
 
 
-def _program(column: int, architecture: int) -> bytes:
+def _program(column: int, architecture: int, may_truncate: bool) -> bytes:
     inspected = {
         "clone": _only(0, _CLONE_THREAD, test=_IF_ANY_BIT),
         "clone3": _refuse(errno.ENOSYS),  # its flags cannot be seen; libc falls back to clone
@@ -95,6 +96,7 @@ def _program(column: int, architecture: int) -> bytes:
         "tgkill": _only(0, _OWN_PID),
         "prlimit64": _only(0, 0),
         "socketpair": _only(1, *_STREAM_TYPES),  # for asyncio; a datagram pair could reach out
+        "truncate": _instruction(_RETURN, _ALLOW) if may_truncate else _refuse(),
         "fcntl": _only(1, *_FCNTL_COMMANDS),
         "ioctl": _only(1, *_IOCTL_COMMANDS, error=errno.ENOTTY),
     }
@@ -114,12 +116,12 @@ def _program(column: int, architecture: int) -> bytes:
     )
 
 
-def prepare() -> Callable[[], None] | None:
+def prepare(may_truncate: bool) -> Callable[[], None] | None:
     """The step that installs the filter, on a machine whose call numbers we know."""
     machine = _MACHINES.get(os.uname().machine)
     if machine is None or struct.calcsize("P") != 8:
         return None
-    program = _program(*machine)
+    program = _program(*machine, may_truncate)
     buffer = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(buffer))
 

@@ -4,8 +4,9 @@ Each remote class gets a local class of the same name and bases, with only the s
 methods that the real one has, so `isinstance`, `except`, `len` and `with` act as usual.
 """
 
+import sys
 from collections.abc import Callable
-from types import GeneratorType
+from types import FrameType, GeneratorType
 from typing import Any, Protocol
 
 from ..limits import Stop
@@ -29,10 +30,13 @@ SPECIALS = (COMPARISONS | ARITHMETIC | _ALWAYS) | _dunders(
 # A subclass of a plain value is judged by that value, on our side.
 _BY_VALUE = COMPARISONS | _dunders("hash bool len iter int float index")
 _FORWARDED_DUNDERS = SPECIALS | _dunders(
-    "init name qualname doc dict slots annotations defaults members match_args"
+    "init name qualname doc dict slots annotations defaults members match_args code abstractmethods"
 )
 _CLASS_SPECIALS = _dunders("call iter len getitem contains reversed")
+# A name that is found in the modules of checks, and in no others.
+CHECK_MARK = "__fairdeal_compare__"
 _LINK = "__fairdeal_link__"
+_own_namespace = vars(type)["__dict__"].__get__
 
 
 class Remote(Protocol):
@@ -45,6 +49,9 @@ class Link:
     def __init__(self, locate: Callable[[], Remote], origin: Origin | None = None) -> None:
         self.locate = locate
         self.origin = origin
+        # The names under which checks imported it, which may not be its own.
+        self.imported_as: set[Origin] = set()
+        self.method_of: Origin | None = None  # where a bound method is defined
         self.label = origin[1] if origin else ""
         # While a message is being read we cannot ask, so a key brings its hash along.
         self.arriving_hash: int | None = None
@@ -54,7 +61,7 @@ def link_of(value: Any) -> Link | None:
     if isinstance(type(value), HandleClass):
         return object.__getattribute__(value, "__dict__").get(_LINK)  # type: ignore[no-any-return]
     if type(value) is HandleClass:
-        return type.__getattribute__(value, "__dict__").get(_LINK)  # type: ignore[no-any-return]
+        return _own_namespace(value).get(_LINK)  # type: ignore[no-any-return]
     return None
 
 
@@ -65,7 +72,8 @@ def attach(value: Any, link: Link) -> None:
 def _forwarder(operation: str) -> Callable[..., Any]:
     def forward(target: Any, /, *args: Any, **kwargs: Any) -> Any:
         link = link_of(target)
-        assert link is not None
+        if link is None:
+            raise Stop("uncrossable", f"a {type(target).__name__} was built outside the sandbox")
         if link.arriving_hash is not None:
             return link.arriving_hash if operation == "__hash__" else target is args[0]
         return link.locate().operate(operation, target, *args, **kwargs)
@@ -73,7 +81,10 @@ def _forwarder(operation: str) -> Callable[..., Any]:
     return forward
 
 
-_FORWARDERS = {name: _forwarder(name) for name in (*SPECIALS, "getattr", "setattr", "delattr")}
+_FORWARDERS = {
+    name: _forwarder(name)
+    for name in (*SPECIALS, "getattr", "setattr", "delattr", "copy", "deepcopy")
+}
 
 
 def stays_local(name: str) -> bool:
@@ -81,6 +92,15 @@ def stays_local(name: str) -> bool:
     if name.startswith("__") and name.endswith("__"):
         return name not in _FORWARDED_DUNDERS
     return name.startswith(("_pytest", "pytestmark", "_is_coroutine", "with_traceback", "add_note"))
+
+
+def wants_real_namespace(caller: FrameType) -> bool:
+    """Checks and patching tools do. The rest of Python is asking about the stand-in itself."""
+    module = caller.f_globals
+    return CHECK_MARK in module or module.get("__name__") in (
+        "_pytest.monkeypatch",
+        "unittest.mock",
+    )
 
 
 def _get(target: Any, name: str) -> Any:
@@ -109,6 +129,12 @@ class HandleClass(type):
             raise AttributeError(name)
         return _FORWARDERS["getattr"](cls, name)
 
+    @property
+    def __dict__(cls) -> Any:  # type: ignore[override]
+        if wants_real_namespace(sys._getframe(1)):
+            return _FORWARDERS["getattr"](cls, "__dict__")
+        return _own_namespace(cls)
+
     def __bool__(cls) -> bool:
         return True
 
@@ -136,6 +162,8 @@ def make_class(name: str, bases: list[type], specials: list[str], doc: Any, link
         __getattribute__=_get,
         __setattr__=_set,
         __delattr__=_FORWARDERS["delattr"],
+        __copy__=_FORWARDERS["copy"],
+        __deepcopy__=lambda target, memo: _FORWARDERS["deepcopy"](target),
         __module__=link.origin[0] if link.origin else "builtins",
         __doc__=doc if type(doc) is str else None,
     )

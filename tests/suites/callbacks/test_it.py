@@ -1,0 +1,42 @@
+import collections
+import io
+import operator
+from unittest.mock import ANY, MagicMock, Mock
+
+import pytest
+from work import apply, compose, notify, oldest, save
+
+Person = collections.namedtuple("Person", "name age")
+
+
+class Pet:
+    def __init__(self, age):
+        self.age = age
+
+
+def test_functions():
+    assert (
+        apply(lambda x: x + 1, [1]) == [2]
+        and apply(str, [1]) == ["1"]
+        and apply(str.upper, ["a"]) == ["A"]
+    )
+    assert compose(abs, operator.neg)(3) == 3 and compose(lambda x: x * 2, len)("ab") == 4
+
+
+def test_objects():
+    pets = [Pet(1), Pet(7)]
+    assert oldest(pets) is pets[1] and oldest([Person("A", 3), Person("B", 2)]) == ("A", 3)
+
+
+def test_mock():
+    mailer = MagicMock()
+    notify(mailer)
+    mailer.send.assert_called_once_with("hi", to=ANY)
+    with pytest.raises(OSError):
+        apply(Mock(side_effect=OSError), [1])
+
+
+def test_stream():
+    stream = io.StringIO()
+    save(stream)
+    assert stream.getvalue() == "saved\n"
