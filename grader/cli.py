@@ -15,7 +15,13 @@ from .reports.terminal import say
 from .text import printable
 
 # Each has a module in `commands`, imported only when asked for. A handout carries none of them.
-SUBCOMMANDS = {"new": "new", "verify": "verify", "handout": "handout", "export": "export"}
+SUBCOMMANDS = {
+    "new": "new",
+    "verify": "verify",
+    "handout": "handout",
+    "export": "export",
+    "class": "classroom",
+}
 
 
 def run(arguments: list[str]) -> int:

@@ -138,9 +138,6 @@ class Grader:
                     criterion.graded_later,
                 )
             )
-        possible = sum(
-            (each.points for each in self.rubric.criteria if not each.graded_later), Fraction(0)
-        )
         is_open = any(
             check.outcome in NOT_THE_STUDENTS for each in criteria for check in each.checks
         )
@@ -148,7 +145,7 @@ class Grader:
             Result(
                 status="review" if submission.needs_review or doubts or is_open else "graded",
                 score=scoring.rounded(total),
-                max_score=scoring.rounded(possible),
+                max_score=scoring.rounded(self.rubric.points),
                 title=self.rubric.title,
                 submission=submission.name,
                 notes=notes + doubts,

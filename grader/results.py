@@ -87,6 +87,14 @@ class CriterionResult(Struct):
     graded_later: bool = False  # in a handout; these points are not in the result's totals
 
 
+class Adjustment(Struct):
+    """A change that the instructor made by hand."""
+
+    before: Points
+    after: Points
+    comment: str
+
+
 class Protection(Struct):
     """What kept the student's code in, as probed on this run."""
 
@@ -107,6 +115,7 @@ class Result(Struct, kw_only=True):
     notes: list[str]
     criteria: list[CriterionResult]
     protection: Protection | None = None
+    adjustments: list[Adjustment] = []
     partial: bool = False  # only some checks were run, so the points mean nothing
 
 

@@ -22,7 +22,7 @@ RIGHT = "def f(items):\n if not items: raise ValueError\n return sum(items) / le
         ("raise ValueError", "return 0", "failed", "f([])", "This call should raise ValueError."),
         (
             "sum(items)",
-            "sum(items) + 0 * items[:3][len(items) - 1]",
+            "(sum(items) + 0 * items[:3][len(items) - 1])",
             "crashed",
             "f([0, 0, 0, 0])",
             "IndexError",

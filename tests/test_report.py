@@ -57,14 +57,14 @@ def test_the_report_in_a_browser(tmp_path):
             "Fix this first",
             "Criterion",
             "What to fix",
-            "shift_forward([4, 9, 2, 11])",
+            "shift_forward([5])",
             "Your code\n",
         ]
         assert [text.index(part) for part in order] == sorted(text.index(part) for part in order)
         assert "<code>" not in text
         assert "<class 'int'> </pre><img src=x" in text
         assert (
-            "Crashed Ends a full list" in text and "≠ 26" in text and "✗" in text
+            "Crashed Shifts a list" in text and "≠ 26" in text and "✗" in text
         )  # not colour alone
         assert "negative and large" not in text and "grader/" not in text and "test_war" not in text
 

@@ -100,7 +100,7 @@ def test_a_check_that_trips_over_the_answer_is_failed(make, reference):
     assignment = make(
         "from work import f\ndef test_it(): assert len(f()) == 1", reference=reference
     )
-    failed = assignment.only("def f(): pass")
+    failed = assignment.only("def f(): [1]")
     assert failed.outcome == "failed" and "`f()` gave None" in failed.message
 
 

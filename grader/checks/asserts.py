@@ -7,6 +7,7 @@ pretty-print whatever a student chose to return.
 import ast
 import operator
 from collections.abc import Callable
+from traceback import walk_tb
 from types import CodeType, TracebackType
 from typing import Any
 
@@ -86,18 +87,17 @@ def _truth(outcome: Any, symbol: str, left: Any, right: Any) -> bool:
 
 def comparison_behind(traceback: TracebackType | None) -> Compared | None:
     """What an AssertionError with this traceback had compared."""
-    line = 0
-    while traceback:
-        frame, line = traceback.tb_frame, traceback.tb_lineno
-        if "__unittest" in frame.f_globals:
-            if frame.f_code.co_name not in _UNITTEST:
-                return None
-            symbol, left, right = _UNITTEST[frame.f_code.co_name]
-            return Compared(symbol, frame.f_locals.get(left), frame.f_locals.get(right))
-        if traceback.tb_next is None and HELPER not in frame.f_globals:
-            return None
-        traceback = traceback.tb_next
-    return _last[0] if _last and line in _last[1] else None
+    frames = list(walk_tb(traceback))
+    in_checks = [at for at, (frame, _) in enumerate(frames) if HELPER in frame.f_globals]
+    if not in_checks:
+        return None
+    if in_checks[-1] == len(frames) - 1:
+        return _last[0] if _last and frames[-1][1] in _last[1] else None
+    called = frames[in_checks[-1] + 1][0]
+    if "__unittest" not in called.f_globals or called.f_code.co_name not in _UNITTEST:
+        return None
+    symbol, left, right = _UNITTEST[called.f_code.co_name]
+    return Compared(symbol, called.f_locals.get(left), called.f_locals.get(right))
 
 
 def forget() -> None:

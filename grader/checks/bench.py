@@ -133,6 +133,7 @@ class Bench:
                 record.trouble = record.trouble or Trouble("disk", limits=limits)
             if not self._is_shared:
                 self.box.workdir.reset(self.files)
+                os.chdir(self.box.workdir.path)
 
     def _end_process(self) -> None:
         process, self._process = self._process, None

@@ -127,8 +127,9 @@ class Surroundings:
         wanted.update(
             {("variable", name): value for name, value in self._changed_variables().items()}
         )
-        if (folder := os.getcwd()) != self._folder:
-            wanted["folder",] = folder
+        with contextlib.suppress(FileNotFoundError):  # it has been removed
+            if (folder := os.getcwd()) != self._folder:
+                wanted["folder",] = folder
         if warnings.filters != self._filters:
             wanted["warnings",] = True
         if self.wants_logs:

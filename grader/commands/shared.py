@@ -10,6 +10,7 @@ import click
 
 from ..errors import UsageError
 from ..reports.terminal import say, weakness
+from ..results import Protection
 from ..rubric import Rubric, find_rubric, read_rubric
 from ..rubric.locate import RUBRIC_NAME, bundled_rubric
 from ..sandbox.box import Sandbox, forced_mode
@@ -67,23 +68,28 @@ def choose_rubric(
 def open_grader(
     rubric: Rubric, secrets: list[Path], require_sandbox: bool = False, warn: bool = True
 ) -> Iterator["Grader"]:
-    try:
-        forced_mode()
-    except ValueError as error:
-        raise UsageError(str(error)) from None
+    require_known_mode()
     with contextlib.closing(Sandbox(rubric.limits, [rubric.root, *secrets])) as box:
         from ..grading import Grader  # only now: the sandbox warms up while pytest loads
 
         with Grader(rubric, box) as grader:
-            if grader.protection.gaps and warn:
-                _weakly_protected(weakness(grader.protection), require_sandbox)
+            if warn:
+                heed_protection(grader.protection, require_sandbox)
             yield grader
 
 
-def _weakly_protected(gaps: str, is_refused: bool) -> None:
-    if is_refused:
+def require_known_mode() -> None:
+    try:
+        forced_mode()
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
+def heed_protection(protection: Protection, is_required: bool) -> None:
+    if protection.gaps and is_required:
         raise UsageError(
-            f"{gaps} Nothing was graded, because of --require-sandbox. "
+            f"{weakness(protection)} Nothing was graded, because of --require-sandbox. "
             "Use Linux 6.2 or later, with Landlock and seccomp switched on."
         )
-    say(click.style("Warning: ", fg="yellow", bold=True) + gaps, err=True)
+    if protection.gaps:
+        say(click.style("Warning: ", fg="yellow", bold=True) + weakness(protection), err=True)

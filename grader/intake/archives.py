@@ -10,7 +10,7 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import IO, Any, NamedTuple
 
@@ -40,7 +40,7 @@ _DAMAGE = (
 )  # fmt: skip
 
 
-class _Member(NamedTuple):
+class Member(NamedTuple):
     name: str
     size: int
     read: Callable[[], bytes]
@@ -67,9 +67,9 @@ class Budget:
 class _Metered:
     """A stream that limits how much is read while the contents are being listed."""
 
-    def __init__(self, stream: Any) -> None:
+    def __init__(self, stream: Any, allowed: float) -> None:
         self._stream = stream
-        self.allowed: float = _MAX_INDEX_BYTES
+        self.allowed = allowed
 
     def read(self, size: int = -1) -> bytes:
         self.allowed -= max(size, 0)
@@ -82,11 +82,22 @@ class _Metered:
 
 
 def archive_entries(stream: IO[bytes], prefix: tuple[str, ...], budget: Budget) -> list[Entry]:
+    return entries_of(members_of(stream, _MAX_INDEX_BYTES), prefix, budget)
+
+
+def members_of(stream: IO[bytes], index_bytes: int) -> Iterator[Member]:
     start = stream.read(8)
     stream.seek(0)
-    with _damage_refused():
+    if start[:2] == b"PK":
+        return _zip_members(_Metered(stream, index_bytes))
+    opener = next((each for mark, each in _COMPRESSIONS.items() if start.startswith(mark)), None)
+    return _tar_members(_Metered(opener(stream) if opener else stream, index_bytes))
+
+
+def entries_of(listed: Iterable[Member], prefix: tuple[str, ...], budget: Budget) -> list[Entry]:
+    with damage_refused():
         members = []
-        for member in _zip_members(stream) if start[:2] == b"PK" else _tar_members(stream, start):
+        for member in listed:
             budget.spend(member.size)
             members.append((_parts(member.name), member))
         environments = environment_roots([parts for parts, _ in members])
@@ -103,17 +114,17 @@ def archive_entries(stream: IO[bytes], prefix: tuple[str, ...], budget: Budget) 
 
 
 @contextlib.contextmanager
-def _damage_refused() -> Iterator[None]:
+def damage_refused() -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
         raise Refusal("the archive is damaged, or was not completely uploaded") from error
 
 
-def _read(member: _Member) -> bytes:
+def _read(member: Member) -> bytes:
     if member.size > MAX_READ_BYTES:
         raise Refusal(f"{member.name} is larger than {MAX_READ_BYTES // 1024**2} MB")
-    with _damage_refused():
+    with damage_refused():
         return member.read()
 
 
@@ -129,8 +140,7 @@ def _beside(name: str, target: str) -> str:
     return posixpath.join(posixpath.dirname(name), target)
 
 
-def _zip_members(stream: IO[bytes]) -> Iterator[_Member]:
-    metered = _Metered(stream)
+def _zip_members(metered: _Metered) -> Iterator[Member]:
     archive = zipfile.ZipFile(metered)
     metered.allowed = float("inf")
 
@@ -149,7 +159,7 @@ def _zip_members(stream: IO[bytes]) -> Iterator[_Member]:
     for info in archive.infolist():
         name = _zip_name(info).replace("\\", "/")
         kind = stat.S_IFMT(info.external_attr >> 16)
-        yield _Member(
+        yield Member(
             name,
             info.file_size,
             partial(read, info, info.file_size + 1),
@@ -166,11 +176,7 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
     return info.filename
 
 
-def _tar_members(stream: IO[bytes], start: bytes) -> Iterator[_Member]:
-    opener = next(
-        (opener for mark, opener in _COMPRESSIONS.items() if start.startswith(mark)), None
-    )
-    metered = _Metered(opener(stream) if opener else stream)
+def _tar_members(metered: _Metered) -> Iterator[Member]:
     archive = tarfile.TarFile(fileobj=metered)
 
     def read(info: tarfile.TarInfo) -> bytes:
@@ -180,7 +186,7 @@ def _tar_members(stream: IO[bytes], start: bytes) -> Iterator[_Member]:
     for info in archive:
         metered.allowed += 2048  # a header, and the extended one that may come with it
         link = _beside(info.name, info.linkname) if info.issym() else info.linkname
-        yield _Member(
+        yield Member(
             info.name + "/" * info.isdir(),
             info.size,
             partial(read, info),

@@ -9,16 +9,19 @@ def _text(spans: list[Span] | None) -> str:
 
 
 def describe_check(check: CheckResult) -> str:
-    lines = [f"{words.OUTCOME_LABELS[check.outcome]}: {check.title or check.id}", check.message]
-    lines += [f"Call:     {call}" for call in check.calls]
+    heading = f"{words.OUTCOME_LABELS[check.outcome]}: {check.title or check.id}"
+    hint = check.hint and f"Hint:     {check.hint}"
+    return "\n".join(filter(None, [heading, check.message, *evidence(check), hint]))
+
+
+def evidence(check: CheckResult) -> list[str]:
+    lines = [f"Call:     {call}" for call in check.calls]
     if check.typed:
         lines.append(f"Input:    {check.typed}")
     pairs = [row for row in check.transcript if row.kind == "different"][:3]
     for pair in [check.comparison] if check.comparison else pairs:
         lines += [f"Expected: {_text(pair.expected)}", f"Actual:   {_text(pair.actual)}"]
     lines += [f"At {line.file}, line {line.number}: {line.text}" for line in check.trace]
-    if check.hint:
-        lines.append(f"Hint:     {check.hint}")
     if check.printed:
         lines.append(f"Printed:  {check.printed.rstrip()}")
-    return "\n".join(filter(None, lines))
+    return lines

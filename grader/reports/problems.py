@@ -20,7 +20,7 @@ def _key(check: CheckResult) -> object:
     return check.id, check.message, None
 
 
-def _size(check: CheckResult) -> tuple[bool, int]:
+def example_size(check: CheckResult) -> tuple[bool, int]:
     return bool(check.transcript), sum(map(len, check.calls))
 
 
@@ -33,7 +33,7 @@ def problems_of(result: Result) -> list[Problem]:
                 groups.setdefault(_key(check), []).append((check, index))
     problems = []
     for members in groups.values():
-        lead, home = min(members, key=lambda member: _size(member[0]))
+        lead, home = min(members, key=lambda member: example_size(member[0]))
         others = {check.id: check for check, _ in members if check.id != lead.id}
         criteria = {index: result.criteria[index] for _, index in members}
         hints = [hint for hint in (lead.hint, criteria[home].hint) if hint]

@@ -49,6 +49,8 @@ def headline(result: Result) -> str:
     if result.partial:
         return f"{passed} of the {total} chosen checks passed. This is not a score."
     unseen = [criterion for criterion in result.criteria if not criterion.checks]
+    if not total and result.status == "review":
+        return "No check has been judged."
     if not unseen:
         return "All checks passed." if passed == total else f"{passed} of {total} checks passed."
     sentences = [f"{passed} of {total} visible checks passed."] if total else []

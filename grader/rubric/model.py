@@ -49,6 +49,11 @@ class Rubric(NamedTuple):
     problems: tuple[Problem, ...]
 
     @property
+    def points(self) -> Fraction:
+        """The most that a run can give: points that are graded later are left out."""
+        return sum((each.points for each in self.criteria if not each.graded_later), Fraction(0))
+
+    @property
     def root(self) -> Path:
         return self.path.parent
 

@@ -129,7 +129,7 @@ class HandleClass(type):
             raise AttributeError(name)
         return _FORWARDERS["getattr"](cls, name)
 
-    @property
+    @property  # type: ignore[misc]
     def __dict__(cls) -> Any:  # type: ignore[override]
         if wants_real_namespace(sys._getframe(1)):
             return _FORWARDERS["getattr"](cls, "__dict__")

@@ -1,0 +1,160 @@
+"""Time `grade class` against pytest and gradescope-utils, and compare all its verdicts. Linux only."""
+
+import argparse
+import csv
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from measuring import ENVIRONMENT, GRADE, PYTEST, Command, machine, peak_megabytes, seconds
+from refactory import Task, imports, read_tasks, write_assignment, write_solution
+
+LOOPING = {"wrong_1_354", "wrong_1_355"}
+CORES = 2
+GRADESCOPE_RUNNER = """
+import sys, unittest
+from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
+with open("results.json", "w") as results:
+    JSONTestRunner(stream=results).run(unittest.defaultTestLoader.loadTestsFromName("unit_cases"))
+"""
+
+
+def write_class(folder: Path, task: Task, attempts: list[dict[str, str]]) -> Path:
+    for attempt in attempts:
+        write_solution(folder / attempt["id"], task, attempt["source"])
+    return folder
+
+
+def class_command(work: Path, rubric: Path, jobs: int = CORES) -> Command:
+    """With as many cores as workers, and nothing cached."""
+    out = work.with_name(f"{work.name}-out")
+    shutil.rmtree(out, ignore_errors=True)
+    shutil.rmtree(rubric.parent / "assignment/checks/__pycache__", ignore_errors=True)
+    cores = ["taskset", "--cpu-list", f"0-{jobs - 1}"]
+    return [
+        *cores,
+        *GRADE,
+        "class",
+        work,
+        "--rubric",
+        rubric,
+        "--out",
+        out,
+        "--jobs",
+        str(jobs),
+        "--require-sandbox",
+    ]
+
+
+def one_process_each(command: Command, work: Path, checks: Path) -> float:
+    def run(folder: Path) -> None:
+        environment = {**ENVIRONMENT, "PYTHONPATH": f"{folder}:{checks}"}
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
+        if done.returncode not in (0, 1):
+            raise RuntimeError(done.stdout + done.stderr)
+
+    start = time.perf_counter()
+    with ThreadPoolExecutor(CORES) as pool:
+        list(pool.map(run, sorted(work.iterdir())))
+    return time.perf_counter() - start
+
+
+def baselines(root: Path, task: Task, work: Path, checks: Path) -> dict[str, float]:
+    methods = (
+        f"    @weight(1)\n    def test_{number}(self):\n        "
+        f"self.assertEqual({case['call']}, {case['expected']})\n"
+        for number, case in enumerate(task["cases"])
+    )
+    head = "import unittest\nfrom gradescope_utils.autograder_utils.decorators import weight\n"
+    (checks / "unit_cases.py").write_text(
+        f"{head}{imports(task)}class Cases(unittest.TestCase):\n{''.join(methods)}"
+    )
+    copy = shutil.copytree(work, root / "for-baselines")
+    pytest = [
+        *PYTEST,
+        "--timeout",
+        "2",
+        "-p",
+        "no:cacheprovider",
+        "--tb=no",
+        checks / "test_cases.py",
+    ]
+    return {
+        "gradescope-utils": one_process_each(
+            [sys.executable, "-c", GRADESCOPE_RUNNER], copy, checks
+        ),
+        "pytest": one_process_each(pytest, copy, checks),
+    }
+
+
+def speed(root: Path, task: Task) -> None:
+    attempts = [each for each in task["submissions"] if each["id"] not in LOOPING]
+    rubric = write_assignment(root / "assignment", task)
+    work = write_class(root / "all", task, attempts)
+    tenth = write_class(root / "tenth", task, attempts[::10])
+    loops = write_class(
+        root / "loops", task, [each for each in task["submissions"] if each["id"] in LOOPING]
+    )
+    memory = peak_megabytes(class_command(work, rubric), root)[1]
+    command = class_command(work, rubric)
+    first, again = seconds(command, root), seconds(command, root)
+    alone = seconds(class_command(work, rubric, jobs=1), root)
+    small = seconds(class_command(tenth, rubric), root)
+    print(
+        f"grade class: {len(attempts)} submissions in {first:.1f} s, "
+        f"{len(attempts) / first:.1f} a second"
+    )
+    print(f"one worker on one core: {alone:.1f} s, so two give {alone / first:.2f}x")
+    print(f"a tenth of the class: {small:.1f} s, so all take {first / small:.1f}x")
+    print(f"unchanged regrade: {again:.2f} s, {again / first:.1%} of the first run")
+    print(f"largest process: {memory:.0f} MB")
+    print(f"the two that loop: {seconds(class_command(loops, rubric), root):.1f} s", flush=True)
+    checks = shutil.copytree(rubric.parent / "assignment/checks", root / "baseline-checks")
+    for name, taken in baselines(root, task, work, checks).items():
+        print(
+            f"{name}: {taken:.1f} s, {len(attempts) / taken:.1f} a second; we are "
+            f"{taken / first:.2f}x that"
+        )
+
+
+def verdicts(root: Path, task: Task) -> None:
+    work = write_class(root / task["task"], task, task["submissions"])
+    seconds(class_command(work, write_assignment(root / f"{task['task']}-rubric", task)), root)
+    with (root / f"{task['task']}-out/grades.csv").open(encoding="utf-8-sig") as file:
+        rows = {row["id"]: row for row in csv.DictReader(file)}
+    differing = [
+        each["id"]
+        for each in task["submissions"]
+        if (rows[each["id"]]["score"] == rows[each["id"]]["max_score"])
+        != (each["label"] == "correct")
+    ]
+    review = [name for name, row in rows.items() if row["status"] != "graded"]
+    print(
+        f"{task['task']}: {len(rows) - len(differing)} of {len(rows)} agree; differing "
+        f"{differing}; review {review}",
+        flush=True,
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["speed", "verdicts"])
+    parser.add_argument("data", type=Path, help="refactory.json.gz")
+    options = parser.parse_args()
+    tasks = read_tasks(options.data)
+    os.sched_setaffinity(0, range(CORES))
+    print(machine())
+    with tempfile.TemporaryDirectory() as name:
+        for task in tasks if options.what == "verdicts" else ():
+            verdicts(Path(name), task)
+        if options.what == "speed":
+            speed(Path(name), next(task for task in tasks if task["task"] == "search"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,93 @@
+"""Changes that the instructor makes by hand. Their file is only ever read."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ..errors import UsageError
+from ..files import write_whole
+from ..results import Adjustment, Result
+from ..scoring import rounded
+from ..text import closest, printable
+from .download import Student
+from .tables import Table, number_in, read_table
+
+FILE_NAME = "adjustments.csv"
+_COLUMNS = ["id", "score", "change", "comment"]
+
+
+class Change(NamedTuple):
+    score: Fraction | None
+    change: Fraction | None
+    comment: str
+
+
+def read_adjustments(folder: Path, students: list[Student]) -> dict[str, list[Change]]:
+    """By student id. Raises UsageError, with every problem, before anything is graded."""
+    path = folder / FILE_NAME
+    if not path.exists():
+        write_whole(path, Table([_COLUMNS]).to_bytes())
+    table = read_table(path)
+    start = table.header_index
+    header = [cell.strip().lower() for cell in table.rows[start]] if table.rows else _COLUMNS
+    if not {"id", "comment"} <= set(header) or not {"score", "change"} & set(header):
+        raise UsageError(f"{path} must have the columns {', '.join(_COLUMNS)}. Put that line back.")
+    ids = {student.id for student in students}
+    changes: dict[str, list[Change]] = {}
+    problems = []
+    for line, row in enumerate(table.rows[start + 1 :], start + 2):
+        cells = dict.fromkeys(_COLUMNS, "") | dict(zip(header, map(str.strip, row), strict=False))
+        if not any(cell.strip() for cell in row):
+            continue
+        who = _student_id(cells["id"], ids)
+        if problem := _problem(cells, who, ids, row[len(header) :]):
+            problems.append(f"{path}, line {line}: {problem}")
+        else:
+            change = Change(
+                number_in(cells["score"]), number_in(cells["change"]), printable(cells["comment"])
+            )
+            changes.setdefault(who, []).append(change)
+    if problems:
+        raise UsageError("\n".join([*problems, "Nothing was graded."]))
+    return changes
+
+
+def _student_id(cell: str, ids: set[str]) -> str:
+    """A spreadsheet drops leading zeros, and grades.csv guards some ids with an apostrophe."""
+    if cell in ids:
+        return cell
+    alike = [each for each in ids if cell and each.lstrip("0") == cell.lstrip("'").lstrip("0")]
+    return alike[0] if len(alike) == 1 else ""
+
+
+def _problem(cells: dict[str, str], who: str, ids: set[str], surplus: list[str]) -> str:
+    given = [key for key in ("score", "change") if cells[key]]
+    if not who:
+        guess = closest(cells["id"], ids)
+        fix = f'Did you mean "{guess}"?' if guess else "Use an id from grades.csv."
+        return f'no submission has the id "{cells["id"]}". {fix}'
+    if any(cell.strip() for cell in surplus):
+        return (
+            "it has more cells than the header. Put quotes around a comment or number that has a "
+            "comma."
+        )
+    if len(given) != 1:
+        return 'give either "score", which replaces the score, or "change", which is added to it.'
+    number = number_in(cells[given[0]])
+    if number is None or (given == ["score"] and number < 0):
+        return f'"{given[0]}" is "{cells[given[0]]}". Write a number of points, such as 7.5.'
+    return "" if cells["comment"] else 'add a "comment": the student will see it.'
+
+
+def adjusted(result: Result, changes: list[Change]) -> Result:
+    """Setting the score is the person's decision that `review` waits for; a change is not."""
+    score, status, applied = Fraction(str(result.score)), result.status, []
+    for change in changes:
+        before = score
+        if change.score is not None:
+            score, status = change.score, "graded"
+        score = max(Fraction(0), score + (change.change or 0))
+        applied.append(Adjustment(rounded(before), rounded(score), change.comment))
+    return replace(result, score=rounded(score), status=status, adjustments=applied)

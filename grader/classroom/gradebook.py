@@ -1,0 +1,198 @@
+"""Fill in the instructor's own gradebook. Only the cells of graded students change."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from pathlib import Path
+
+from ..errors import UsageError
+from ..results import Points
+from ..text import listing, one_line
+from .download import Student
+from .tables import inert, number_in, read_table, written
+
+_NOT_STUDENTS = ("points possible", "student, test")
+_SCORE_HEADERS = ("grade", "score", "points", "mark")
+_LAST_COLUMN = "end-of-line indicator"
+
+
+def _id_key(text: str) -> str:
+    return text.strip().lstrip("#'").lstrip("0").casefold()
+
+
+def _name_key(text: str) -> str:
+    words = re.findall(r"\w+", unicodedata.normalize("NFC", text).casefold())
+    return " ".join(sorted(words))
+
+
+# Ways in which a cell may name a student: how to read the cell, and what the student is known by.
+_WAYS: tuple[tuple[Callable[[str], str], Callable[[Student], Iterable[str]]], ...] = (
+    (_id_key, lambda student: map(_id_key, (student.id, *student.uploads[0].aliases))),
+    (
+        lambda cell: (
+            re.sub(r"^\D+(?=\d+$)", "", cell.strip()) if re.fullmatch(r"\D+\d+\s*", cell) else ""
+        ),
+        lambda student: [student.id] if student.id.isdigit() else [],
+    ),
+    (
+        lambda cell: _id_key(cell.partition("@")[0]) * ("@" in cell),
+        lambda student: [_id_key(student.id)],
+    ),
+    (_name_key, lambda student: [_name_key(student.name.replace("_", " "))]),
+    (lambda cell: re.sub(r"\W", "", cell).casefold(), lambda student: [student.name.casefold()]),
+)
+
+
+class Gradebook:
+    def __init__(
+        self, path: Path, title: str, column: str | None, students: list[Student], platform: str
+    ) -> None:
+        """Raises UsageError now, so that a bad file is found before the class is graded."""
+        self._path = path
+        self._table = read_table(path)
+        self._with_comma = self._table.has_decimal_comma
+        rows, start = self._table.rows, self._table.header_index
+        if not any(cell.strip() for row in rows for cell in row):
+            raise UsageError(f"{path} is empty. Export the gradebook again.")
+        self._header = rows[start]
+        ids = {_id_key(student.id) for student in students}
+        if any(_id_key(cell) in ids for cell in self._header):  # a bare list, with no header
+            self._header, start = [""] * len(self._header), start - 1
+        body = [row for row in rows[start + 1 :] if any(cell.strip() for cell in row)]
+        for row in body:
+            row += [""] * (len(self._header) - len(row))
+        self._possible = next(
+            (row for row in body if row[0].strip().lower() == _NOT_STUDENTS[0]), None
+        )
+        # Canvas also has a row of posting policies, which has no name.
+        self._rows = [
+            row
+            for row in body
+            if row[0].strip().lower() not in _NOT_STUDENTS
+            and (row[0].strip() or not self._is_canvas)
+        ]
+        self._maximum: Fraction | None = None
+        self._column = self._score_column(title, column, body)
+        self._owners = self._match(students, platform)
+        if students and not self._owners:
+            raise UsageError(
+                f"No row of {path} has the id or the name of a submission, such as "
+                f'"{students[0].id}". Is it for this course? If so, add a column of ids.'
+            )
+
+    @property
+    def _is_canvas(self) -> bool:
+        return [cell.strip() for cell in self._header[:2]] == ["Student", "ID"]
+
+    def _score_column(self, title: str, named: str | None, body: list[list[str]]) -> int:
+        # Platforms add the column's id, or its type, after the title.
+        bare = [
+            re.sub(r"\s*(\(\d+\)|\[Total Pts.*|Points Grade.*)?\s*$", "", cell).strip().casefold()
+            for cell in self._header
+        ]
+        exact = [cell.strip().casefold() for cell in self._header]
+        wanted = (named or title).strip().casefold()
+        found = [at for at in range(len(bare)) if wanted in (bare[at], exact[at])]
+        if not found and not named and not self._is_canvas:
+            found = (
+                self._moodle_column()
+                or [
+                    at
+                    for at, cell in enumerate(exact)
+                    if cell in _SCORE_HEADERS and not any(row[at].strip() for row in self._rows)
+                ][:1]
+            )
+        if len(found) > 1 or (named and not found):
+            raise UsageError(
+                f"{self._path} has {'several columns' if found else 'no column'} called "
+                f'"{named or title}". '
+                f"Choose with --column from: {listing(filter(None, self._header), most=30)}."
+            )
+        self.is_new_column = not found
+        if found:
+            if self._possible:
+                self._maximum = number_in(self._possible[found[0]])
+            return found[0]
+        at = (
+            exact.index(_LAST_COLUMN)
+            if _LAST_COLUMN in exact
+            else max(map(len, (self._header, *body)))
+        )
+        for row in (self._header, *body):
+            row += [""] * (at - len(row))
+            row.insert(at, "")
+        self._header[at] = inert(f"{title} Points Grade" if _LAST_COLUMN in exact else title)
+        return at
+
+    def _moodle_column(self) -> list[int]:
+        """The headers are translated, but the grade always stands just before the maximum."""
+        if not self._rows or not all(re.fullmatch(r"\D+\d+\s*", row[0]) for row in self._rows):
+            return []
+        for at in reversed(range(2, len(self._header))):
+            cells = {row[at] for row in self._rows}
+            if len(cells) == 1 and re.fullmatch(r"\d+[.,]\d+", cell := cells.pop().strip()):
+                self._maximum = number_in(re.sub(r"([.,]\d\d)\d+", r"\1", cell))
+                return [at - 1]
+        return [at for at, cell in enumerate(self._header) if cell.strip() == "Grade"]
+
+    def _match(self, students: list[Student], platform: str) -> dict[int, Student]:
+        """By the one column that names the most students. A name that two share names neither."""
+        is_by_id_alone = platform == "Canvas" and self._is_canvas
+        best: dict[int, Student] = {}
+        for read, keys_of in _WAYS[:1] if is_by_id_alone else _WAYS:
+            pairs = [(key, student) for student in students for key in set(keys_of(student))]
+            times = Counter(key for key, _ in pairs)
+            owners = {key: student for key, student in pairs if key and times[key] == 1}
+            for at in [1] if is_by_id_alone else range(len(self._header)):
+                keys = [read(row[at]) for row in self._rows]
+                rows_with = Counter(keys)
+                found = {
+                    row: owners[key]
+                    for row, key in enumerate(keys)
+                    if key in owners and rows_with[key] == 1
+                }
+                if at != self._column and len(found) > len(best):
+                    best, self._key_column = found, at
+        return best
+
+    def fill(self, scores: Mapping[str, Points]) -> bytes:
+        """`scores` has the graded students only: one who needs review keeps the old cell."""
+        for row, student in self._owners.items():
+            if student.id in scores:
+                self._rows[row][self._column] = written(scores[student.id], self._with_comma)
+        return self._table.to_bytes()
+
+    def absent(self) -> list[str]:
+        """Who handed in nothing."""
+        names = [
+            at for at, cell in enumerate(self._header) if re.search("name|student$|nom", cell, re.I)
+        ]
+        shown = sorted({0, self._key_column, *names[:2]}) if self._owners else [0]
+        return [
+            one_line(", ".join(filter(None, (row[at].strip() for at in shown))))
+            for number, row in enumerate(self._rows)
+            if number not in self._owners
+        ]
+
+    def warnings(self, students: list[Student], max_score: Points) -> list[str]:
+        matched = {student.id for student in self._owners.values()}
+        column = self._header[self._column]
+        said = [
+            f"{student.name} ({student.id}) has no row of their own in the gradebook, so that "
+            "score is not in it."
+            for student in students
+            if student.id not in matched
+        ]
+        if self._maximum is not None and float(self._maximum) != max_score:
+            said.append(
+                f'The gradebook\'s "{column}" is out of {float(self._maximum):g}, but the '
+                f"rubric is out of {max_score}. The scores were not scaled."
+            )
+        if self.is_new_column and self._is_canvas:
+            said.append(
+                f'The gradebook had no column "{column}", so one was added. To fill in '
+                "another, use --column."
+            )
+        return said

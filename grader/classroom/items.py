@@ -1,0 +1,83 @@
+"""The top level of a class's folder or archive. What is inside an item is read only on demand."""
+
+import contextlib
+import os
+from collections.abc import Callable, Collection
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import UsageError
+from ..intake import archives, kinds
+from ..intake.entries import Entry, Refusal, file_entry, folder_entries, is_clutter, leads_outside
+
+_MAX_INDEX_BYTES = 512 * 1024**2
+
+
+class Item(NamedTuple):
+    name: str
+    is_folder: bool
+    entries: Callable[[], list[Entry]]  # relative to a folder; raises Refusal or OSError
+    children: Callable[[], list["Item"]]
+
+
+def items_of(path: Path, skip: Collection[Path], stack: contextlib.ExitStack) -> list[Item]:
+    try:
+        if path.is_dir():
+            return _in_folder(path, skip)
+        stream = stack.enter_context(path.open("rb"))
+        if not kinds.has_archive_content(stream.read(512)):
+            raise Refusal("it is neither a folder, a zip nor a tar")
+        stream.seek(0)
+        with archives.damage_refused():
+            members = list(archives.members_of(stream, _MAX_INDEX_BYTES))
+    except (Refusal, OSError) as error:
+        raise UsageError(
+            f"Cannot read {path}: {error}. Name the download, or a folder of submissions."
+        ) from None
+    return _in_archive([member._replace(name=member.name.removeprefix("./")) for member in members])
+
+
+def _in_folder(folder: Path, skip: Collection[Path]) -> list[Item]:
+    def entries(path: Path) -> list[Entry]:
+        # It may have come out of an archive, with a link that a student planted.
+        if path.is_symlink() and not path.is_dir() and not path.resolve().is_relative_to(folder):
+            raise leads_outside(f"the link {path.name}")
+        return folder_entries(path) if path.is_dir() else [file_entry(path, (path.name,))]
+
+    return [
+        Item(name, path.is_dir(), partial(entries, path), partial(_in_folder, path, skip))
+        for name in sorted(os.listdir(folder))
+        if (path := folder / name) not in skip and not is_clutter((name,), ())
+    ]
+
+
+def _in_archive(members: list[archives.Member]) -> list[Item]:
+    groups: dict[tuple[str, bool], list[archives.Member]] = {}
+    for member in members:
+        top, slash, rest = member.name.partition("/")
+        if top in ("", ".."):  # no student's; it is listed as not placed
+            top, slash = member.name.strip("/"), ""
+        if slash:
+            link = member.link and partial(_link_within, top, member.link)
+            member = member._replace(name=rest or "./", link=link)
+        if top and (top.startswith("../") or not is_clutter((top,), ())):
+            groups.setdefault((top, bool(slash)), []).append(member)
+    return [
+        Item(
+            name,
+            is_folder,
+            partial(_entries, group),
+            partial(_in_archive, [each for each in group if each.name != "./"]),
+        )
+        for (name, is_folder), group in sorted(groups.items(), key=lambda pair: pair[0])
+    ]
+
+
+def _link_within(top: str, link: Callable[[], str]) -> str:
+    target = link()
+    return target.removeprefix(f"{top}/") if target.startswith(f"{top}/") else f"../{target}"
+
+
+def _entries(members: list[archives.Member]) -> list[Entry]:
+    return archives.entries_of(members, (), archives.Budget())

@@ -1,0 +1,204 @@
+"""Whose each item of a download is. The platforms' file names are listed in docs/class.md."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+import yaml
+
+from ..errors import UsageError
+from ..intake import kinds
+from ..intake.entries import Refusal
+from ..text import decode
+from .items import Item
+
+_CANVAS = (
+    re.compile(
+        r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+)_(?:\d+_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
+    ),
+    re.compile(
+        r"(?P<name>[\w-]*?)_(?P<late>(?:LATE|late)_)?(?P<id>\d+)_(?:\d+_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
+    ),
+)
+# A group called team_1 would otherwise be read as user 1.
+_CANVAS_NUMBERED_GROUP = re.compile(
+    r"(?P<name>\w*?_\d{1,2})_(?P<late>(?:LATE|late)_)?(?P<id>\d{3,})_\d{3,}_(?P<file>.+)(?P<entry>)"
+)
+_MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
+_BLACKBOARD = re.compile(
+    r"(?P<who>.+_.+)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
+)
+_BRIGHTSPACE = re.compile(
+    r"(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>[^/]+?\d{3,4}(?:\s?[AP]M)?)(?: - (?P<file>.+))?"
+)
+_BRIGHTSPACE_TIMES = (
+    "%b %d, %Y %I%M %p",
+    "%d %b, %Y %I%M %p",
+    "%b %d, %Y %H%M",
+    "%d %b %Y %H%M",
+    "%d %b, %Y %H%M",
+)
+_GRADESCOPE_INDEX = "submission_metadata.yml"
+_KNOWN_EXTENSION = re.compile(r"(\.py)?\.(py|py\.txt|zip|tar|tgz|tar\.(gz|bz2|xz))$", re.I)
+
+
+class Upload(NamedTuple):
+    item: Item
+    id: str
+    name: str
+    file: str = ""  # its own name, where the platform has wrapped that
+    time: str = ""  # sorts in order of time; uploads of one attempt share it
+    late: bool | None = None
+    aliases: tuple[str, ...] = ()
+    is_receipt: bool = False
+    origin: str = ""  # keeps apart two submissions that have the same id
+
+
+Reader = Callable[[list[Item], Collection[str]], Iterator[Upload]]
+
+
+def _canvas(items: list[Item], _: Collection[str]) -> Iterator[Upload]:
+    for item in items:
+        patterns = (_CANVAS[0], _CANVAS_NUMBERED_GROUP, _CANVAS[1])
+        found = next(filter(None, (pattern.fullmatch(item.name) for pattern in patterns)), None)
+        if found and not item.is_folder:
+            file = found["file"] or found["entry"]
+            yield Upload(
+                item,
+                found["id"],
+                found["name"],
+                file,
+                late=bool(found["late"]),
+                origin=found["name"],
+            )
+
+
+def _moodle(items: list[Item], _: Collection[str]) -> Iterator[Upload]:
+    for item in items:
+        if found := _MOODLE.fullmatch(item.name):
+            yield Upload(
+                item,
+                found["id"] or found["name"],
+                found["name"],
+                found["file"],
+                origin=found["name"],
+            )
+
+
+def _text_of(item: Item) -> str:
+    try:
+        return decode(item.entries()[0].read())
+    except (Refusal, OSError, IndexError):
+        return ""
+
+
+def _blackboard(items: list[Item], _: Collection[str]) -> Iterator[Upload]:
+    matches = [(item, found) for item in items if (found := _BLACKBOARD.fullmatch(item.name))]
+    people, true_names, title = {}, {}, ""
+    for item, found in matches:
+        if not found["file"]:
+            receipt = _text_of(item)
+            # A student's comment comes later in the receipt, and could imitate these lines.
+            person = re.match(r"Name: (.*) \((.+)\)", receipt)
+            if person and found["who"].endswith(f"_{person[2]}"):
+                people[found["who"]] = (person[2], person[1])
+                title = found["who"].removesuffix(person[2])
+            for true, given in re.findall(r"Original filename: (.+)\n\s*Filename: (.+)", receipt):
+                if given.startswith(item.name.removesuffix(".txt")):
+                    true_names[given.strip()] = re.split(r"[/\\]", true.strip())[-1]
+    for item, found in matches:
+        who = found["who"]
+        guess = (
+            who.removeprefix(title) if title and who.startswith(title) else who.partition("_")[2]
+        )
+        user, name = people.get(who, (guess, guess))
+        time = "{}-{}-{} {}:{}:{}".format(*found["time"].split("-"))
+        file = true_names.get(item.name, found["file"] or "")
+        yield Upload(item, user, name, file, time, is_receipt=not found["file"])
+
+
+def _brightspace_time(text: str) -> str:
+    # Without a colon, "114 PM" could be 11:4 as well as 1:14.
+    padded = re.sub(r"\b(\d{3})(?=\s?[AP]M$|$)", r"0\1", re.sub(r"\s*([AP]M)$", r" \1", text))
+    for form in _BRIGHTSPACE_TIMES:
+        for spelling in (form, form.replace("%b", "%B")):
+            try:
+                return datetime.strptime(padded, spelling).strftime("%Y-%m-%d %H:%M")
+            except ValueError:
+                continue
+    return ""  # then all the student's uploads count together, and rival files need review
+
+
+def _brightspace(items: list[Item], _: Collection[str]) -> Iterator[Upload]:
+    for item in items:
+        if found := _BRIGHTSPACE.fullmatch(item.name):
+            yield Upload(
+                item,
+                found["id"],
+                found["name"],
+                found["file"] or "",
+                _brightspace_time(found["time"]),
+            )
+
+
+def _gradescope(items: list[Item], _: Collection[str]) -> Iterator[Upload]:
+    index = next((item for item in items if item.name == _GRADESCOPE_INDEX), None)
+    if index is None:
+        return
+    text = re.sub(r"(?m)^(\.\.\.|---)\s*$", "", _text_of(index))
+    try:
+        listed = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        yield Upload(index, "", "", is_receipt=True)
+        for item in items:
+            about = listed.get(item.name, {})
+            for person in about.get(":submitters", ()):  # each member of a group gets the grade
+                known = tuple(filter(None, (person.get(":sid"), person.get(":email"))))
+                time = re.sub(r"\.\d+", "", about.get(":created_at", ""))
+                name = person.get(":name", "")
+                yield Upload(
+                    item, (*known, item.name)[0], name, time=time, aliases=known, origin=name
+                )
+    except (yaml.YAMLError, AttributeError, TypeError):
+        raise UsageError(
+            f"{_GRADESCOPE_INDEX} cannot be read. Export the submissions again."
+        ) from None
+
+
+def _plain(items: list[Item], wanted: Collection[str]) -> Iterator[Upload]:
+    extensions = {name.rpartition(".")[2] for name in wanted}
+    for item in items:
+        name = item.name if item.is_folder else _KNOWN_EXTENSION.sub("", item.name)
+        if not item.is_folder and name == item.name:
+            name, _, extension = name.rpartition(".")
+            if extension not in extensions and kinds.kind_by_name(item.name) in (
+                None,
+                "a web page",
+                "a picture",
+            ):
+                continue
+        if name and "/" not in name:
+            yield Upload(item, name, name, origin=item.name)
+
+
+PLAIN = "a folder of submissions"
+_READERS: dict[str, Reader] = {
+    "Gradescope": _gradescope,
+    "Moodle": _moodle,
+    "Blackboard": _blackboard,
+    "Brightspace": _brightspace,
+    "Canvas": _canvas,  # last: its pattern is the loosest
+}
+
+
+def recognise(items: list[Item], wanted: Collection[str]) -> tuple[str, list[Upload]]:
+    for platform, reader in _READERS.items():
+        uploads = list(reader(items, wanted))
+        ids, people = ({each[1:end] for each in uploads} for end in (2, 3))
+        # Names like ada_2026_1_stats.py fit Canvas's pattern, but would give everyone one id.
+        is_plausible = platform != "Canvas" or (
+            2 * len(uploads) >= len(items) and 2 * len(ids) > len(people)
+        )
+        if uploads and is_plausible:
+            return platform, uploads
+    return PLAIN, list(_plain(items, wanted))

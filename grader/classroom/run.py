@@ -1,0 +1,61 @@
+"""Grade what has changed since the last run."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from ..intake import Template
+from .adjustments import Change
+from .download import Student
+from .overview import Overview
+from .store import Store, Stored, key_of
+from .workers import Pool, Task
+
+
+@dataclass
+class ClassRun:
+    store: Store
+    template: Template
+    setting: str
+    changes: dict[str, list[Change]]
+    on_done: Callable[[], None]
+    overview: Overview = field(default_factory=Overview)
+    graded: int = 0
+    moved: list[str] = field(default_factory=list)
+
+    def grade(self, students: list[Student], pool: Pool) -> None:
+        by_folder = {student.folder: student for student in students}
+        before: dict[str, str] = {}
+        self.store.sweep()
+        for task, stored in pool.run(self._tasks(students, before)):
+            student = by_folder[task.folder]
+            self.graded += task.known is None
+            if before.get(task.folder, _standing(stored)) != _standing(stored):
+                self.moved.append(
+                    f"{task.submission.name}: {before[task.folder]} -> {_standing(stored)}"
+                )
+            self._done(student, stored)
+        self.moved.sort()
+
+    def _tasks(self, students: list[Student], before: dict[str, str]) -> Iterator[Task]:
+        for student in students:
+            submission, changes = student.read(self.template), self.changes.get(student.id, [])
+            key, stored = key_of(submission, self.setting), self.store.load(student.folder)
+            if (
+                stored
+                and stored.key == key
+                and self.store.is_published(student.folder, stored, changes)
+            ):
+                self._done(student, stored)
+                continue
+            if stored:
+                before[student.folder] = _standing(stored)
+            known = stored.result if stored and stored.key == key else None
+            yield Task(student.folder, key, submission, changes, known)
+
+    def _done(self, student: Student, stored: Stored) -> None:
+        self.overview.add(student, stored)
+        self.on_done()
+
+
+def _standing(stored: Stored) -> str:
+    return f"{stored.score}{' (review)' * (stored.status == 'review')}"

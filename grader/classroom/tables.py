@@ -1,0 +1,107 @@
+"""CSV as spreadsheets save it, written back the same way."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from ..errors import UsageError
+from ..results import Points
+from ..text import encoding_of
+
+_SEPARATORS = ",;\t|"
+
+
+@dataclass
+class Table:
+    rows: list[list[str]]
+    separator: str = ","
+    encoding: str = "utf-8-sig"  # without the mark, Excel assumes a local code page
+    line_end: str = "\r\n"
+    preamble: str = ""
+    quotes_all: bool = False
+
+    @property
+    def header_index(self) -> int:
+        """The first row that is about as full as the table: a title may stand above it."""
+        filled = [sum(bool(cell.strip()) for cell in row) for row in self.rows]
+        return next((at for at, cells in enumerate(filled) if cells >= min(2, max(filled)) > 0), 0)
+
+    @property
+    def has_decimal_comma(self) -> bool:
+        marks = Counter(
+            found[1]
+            for row in self.rows
+            for cell in row
+            if (found := re.fullmatch(r"\s*\d+([.,])\d{1,2}\s*", cell))
+        )
+        return marks[","] > marks["."] if marks else self.separator == ";"
+
+    def to_bytes(self) -> bytes:
+        text = io.StringIO()
+        quoting: Any = csv.QUOTE_ALL if self.quotes_all else csv.QUOTE_MINIMAL
+        csv.writer(
+            text, delimiter=self.separator, lineterminator=self.line_end, quoting=quoting
+        ).writerows(self.rows)
+        return (self.preamble + text.getvalue()).encode(self.encoding, "replace")
+
+
+def read_table(path: Path) -> Table:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise UsageError(f"{path} is a workbook. Save it as CSV, and name that file.")
+    encoding = "utf-16-be" if data.startswith(codecs.BOM_UTF16_BE) else encoding_of(data)
+    try:
+        text = data.decode(encoding)
+        preamble = re.match(r"\ufeff?(sep=(.)(\r\n?|\n))?", text)
+        assert preamble is not None
+        text = text[preamble.end() :]
+        readings = {
+            each: list(csv.reader(io.StringIO(text, newline=""), delimiter=each))
+            for each in preamble[2] or _SEPARATORS
+        }
+    except (ValueError, csv.Error) as error:
+        raise UsageError(f"Cannot read {path} as CSV ({error}). Save it again as CSV.") from None
+    separator = max(readings, key=lambda each: _regularity(readings[each]))
+    line_end = re.search(r"\r\n?|\n", text)
+    quotes_all = bool(
+        re.fullmatch(rf'("[^"]*"{re.escape(separator)}?)+', text.partition("\n")[0].rstrip())
+    )
+    return Table(
+        readings[separator],
+        separator,
+        encoding,
+        line_end[0] if line_end else "\r\n",
+        preamble[0],
+        quotes_all,
+    )
+
+
+def _regularity(rows: list[list[str]]) -> tuple[int, int]:
+    """The right separator splits the most rows, header included, into the same number of cells."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(((times, width) for width, times in widths.items()), default=(0, 0))
+
+
+def number_in(cell: str) -> Fraction | None:
+    """With either decimal mark. 1,234 could mean two things, so it is no number."""
+    text = cell.strip().replace("\u2212", "-")
+    is_number = re.fullmatch(r"[+-]?(\d+([.,]\d{1,2})?|[.,]\d{1,2})|\d+\.\d*0{3}", text)
+    return Fraction(text.replace(",", ".")) if is_number else None
+
+
+def written(points: Points, with_comma: bool) -> str:
+    return str(points).replace(".", "," if with_comma else ".")
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet shows, and does not work out."""
+    return f"'{text}" if re.match(r"\s*[=+\-@＝＋－＠]|[\t\r]", text) else text

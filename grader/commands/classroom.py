@@ -1,0 +1,169 @@
+"""`grade class`"""
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import click
+
+from .. import fingerprint
+from ..classroom import outputs
+from ..classroom.adjustments import read_adjustments
+from ..classroom.download import Download, read_download
+from ..classroom.gradebook import Gradebook
+from ..classroom.run import ClassRun
+from ..classroom.store import Store
+from ..classroom.workers import Pool, usable_cores
+from ..errors import UsageError
+from ..files import write_whole
+from ..intake import read_template
+from ..reports.terminal import say
+from ..scoring import rounded
+from ..text import count, one_line
+from .shared import (
+    choose_rubric,
+    heed_protection,
+    require_known_mode,
+    require_sandbox_option,
+    rubric_option,
+    shown_path,
+)
+
+_MAX_LISTED = 20
+
+
+@contextlib.contextmanager
+def _progress(total: int) -> Iterator[Callable[[], None]]:
+    if sys.stdout.isatty():
+        with click.progressbar(length=total, label="Grading", show_pos=True) as bar:
+            yield lambda: bar.update(1)
+        return
+    done = 0
+
+    def step() -> None:
+        nonlocal done
+        done += 1
+        if 10 * done // total > 10 * (done - 1) // total:
+            say(f"{done} of {total} done")
+
+    yield step
+
+
+def _say_list(heading: str, lines: list[str]) -> None:
+    if lines:
+        say(click.style(f"{heading} ({len(lines)}):", bold=True))
+        for line in lines[:_MAX_LISTED]:
+            say(f"  {one_line(line)}")
+        if len(lines) > _MAX_LISTED:
+            say(f"  and {len(lines) - _MAX_LISTED} more")
+
+
+@click.command()
+@click.argument("path", type=click.Path(exists=True, path_type=Path))
+@rubric_option
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="grade-report",
+    metavar="DIR",
+    help="The class folder. By default, grade-report.",
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(1, 60),
+    metavar="N",
+    help="Workers. By default, one for each core.",
+)
+@click.option(
+    "--gradebook",
+    "gradebook_path",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="CSV",
+    help="Your Canvas export, Moodle worksheet or roster, to fill in.",
+)
+@click.option(
+    "--column", metavar="NAME", help="The gradebook's column. By default, the rubric's title."
+)
+@require_sandbox_option
+def command(
+    path: Path,
+    rubric_path: Path | None,
+    out: Path,
+    jobs: int | None,
+    gradebook_path: Path | None,
+    column: str | None,
+    require_sandbox: bool,
+) -> None:
+    """Grade a class. PATH is a platform's download, or a folder of submissions."""
+    rubric, store = choose_rubric(rubric_path, path), Store(out.resolve())
+    require_known_mode()
+    filled = store.root / "gradebook.csv"
+    if (
+        gradebook_path
+        and gradebook_path.resolve() in (filled, store.root / "grades.csv")
+        or store.root == path.resolve()
+    ):
+        raise UsageError(f"{out} would overwrite what you named. Choose another folder with --out.")
+    ours = [
+        each.resolve()
+        for each in (out, rubric.root, rubric.path, *rubric.folders, gradebook_path or out)
+    ]
+    with contextlib.ExitStack() as stack:
+        download = read_download(path.resolve(), rubric.files, ours, stack)
+        students = download.students
+        if not students:
+            raise UsageError(
+                f"There is no submission in {path}. Each must be a folder, an archive or a "
+                "Python file."
+            )
+        workers = min(jobs or len(usable_cores()), len(students))
+        pool = stack.enter_context(Pool(workers, rubric, store, [path.resolve(), store.root]))
+        say(f"Found {count(len(students), 'submission')} ({download.platform}).")
+        gradebook = gradebook_path and Gradebook(
+            gradebook_path, rubric.title, column, students, download.platform
+        )
+        protection = pool.protection()
+        heed_protection(protection, require_sandbox)
+        changes = read_adjustments(store.root, students)
+        template = read_template(rubric.template_folder, rubric.files)
+        with _progress(len(students)) as step:
+            run = ClassRun(
+                store, template, fingerprint.of_setting(rubric, protection), changes, step
+            )
+            run.grade(students, pool)
+    lists = _loose_ends(download, store)
+    files = {"grades.csv": outputs.grades_csv(run.overview)}
+    if gradebook:
+        lists["Handed in nothing"] = gradebook.absent()
+        lists["Check the gradebook"] = gradebook.warnings(students, rounded(rubric.points))
+        files[filled.name] = gradebook.fill(
+            {row.student.id: row.score for row in run.overview.rows if row.status == "graded"}
+        )
+    elif filled.exists():
+        lists["Check the gradebook"] = [
+            f"{filled.name} is from an earlier run. Use --gradebook to fill it in again."
+        ]
+    if download.platform == "Moodle":
+        files["moodle-feedback.zip"] = outputs.moodle_feedback_zip(run.overview, store)
+    files["index.html"] = outputs.index_html(rubric.title, run.overview, lists)
+    for name, content in files.items():
+        write_whole(store.root / name, content)
+    say(f"Graded {run.graded}; {len(students) - run.graded} unchanged.")
+    review = [
+        f"{row.student.id}: {' '.join(row.notes)}"
+        for row in run.overview.rows
+        if row.status == "review"
+    ]
+    for heading, lines in {"Scores that moved": run.moved, "Need review": review, **lists}.items():
+        _say_list(heading, lines)
+    say(f"Wrote {', '.join(shown_path(out / name) for name in files)}")
+
+
+def _loose_ends(download: Download, store: Store) -> dict[str, list[str]]:
+    return {
+        "Not placed with any student": download.unplaced,
+        "Left from an earlier run, and not counted": store.others(
+            {each.folder for each in download.students}
+        ),
+    }
