@@ -1,4 +1,4 @@
-"""Time `grade class` against pytest and gradescope-utils, and compare all its verdicts. Linux only."""
+"""Time `grade class` against its peers, and compare all its verdicts. Linux only."""
 
 import argparse
 import csv
@@ -75,7 +75,7 @@ def baselines(root: Path, task: Task, work: Path, checks: Path) -> dict[str, flo
         f"{head}{imports(task)}class Cases(unittest.TestCase):\n{''.join(methods)}"
     )
     copy = shutil.copytree(work, root / "for-baselines")
-    pytest = [
+    pytest: Command = [
         *PYTEST,
         "--timeout",
         "2",
