@@ -13,6 +13,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -88,6 +89,7 @@ class Host:
         self._session = pytest.Session.from_config(self._config)
         self._config.hook.pytest_sessionstart(session=self._session)
         self._config.pluginmanager.register(_TemporaryFolders(workdir))
+        self._has_conftest = False
         self._known_conftests: set[str | None] = set()
 
     def close(self) -> None:
@@ -115,6 +117,7 @@ class Host:
     def add_conftest(self, module: ModuleType) -> None:
         if module.__file__ in self._known_conftests:  # options can be declared only once
             vars(module).pop("pytest_addoption", None)
+        self._has_conftest = True
         self._known_conftests.add(module.__file__)
         self._config.pluginmanager.register(module, f"fairdeal-conftest-{id(module)}")
 
@@ -152,7 +155,26 @@ class Host:
     ) -> None:
         self._on_exception = on_exception
         with self.timed():
-            item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+            if self._has_conftest or not _is_plain(item):
+                item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+                return
+            # The same steps without the hooks and reports, which cost more than such a check.
+            state = self._session._setupstate
+            if self._attempt(partial(state.setup, item), in_fixture=True):
+                self._attempt(item.runtest, in_fixture=False)
+            self._attempt(partial(state.teardown_exact, following), in_fixture=True)
+
+    def _attempt(self, step: Callable[[], None], in_fixture: bool) -> bool:
+        try:
+            step()
+        except (KeyboardInterrupt, pytest.exit.Exception):
+            raise
+        except BaseException as error:
+            skips = (pytest.skip.Exception, pytest.xfail.Exception, getattr(sys.modules.get("unittest"), "SkipTest", ()))
+            is_skip = issubclass(type(error), skips)
+            self._on_exception(error, str(error) if is_skip else None, in_fixture)
+            return False
+        return True
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_timeout_set_timer(self, item: Any) -> bool:
@@ -195,6 +217,15 @@ def keyword_matcher(expression: str) -> Callable[[str], bool]:
     """pytest's `-k`, for one text. Raises SyntaxError."""
     compiled = Expression.compile(expression)
     return lambda text: compiled.evaluate(lambda word, /, **_: word.lower() in text.lower())
+
+
+def _is_plain(item: pytest.Item) -> bool:
+    """Whether no plugin has anything to do around this check."""
+    return (
+        type(item) is pytest.Function
+        and all(mark.name in ("parametrize", "hint") for mark in item.iter_markers())
+        and not any(name.startswith(("cap", "subtests", "rec")) for name in item.fixturenames)
+    )
 
 
 def _items(collector: pytest.Collector) -> Iterator[pytest.Item]:

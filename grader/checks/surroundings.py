@@ -97,6 +97,8 @@ class Surroundings:
 
     def _changed_variables(self) -> dict[str, str | None]:
         now = _environment()
+        if now == self._variables:
+            return {}
         keys = {key for key, _ in now.items() ^ self._variables.items()}
         names = set(map(os.environ.decodekey, keys)) - {"PYTEST_CURRENT_TEST"}
         return {name: os.environ.get(name) for name in names}

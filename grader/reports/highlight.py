@@ -1,6 +1,7 @@
 """A student's source as highlighted lines."""
 
 import re
+from functools import cache
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -39,6 +40,11 @@ class _Lexer(PythonLexer):
     }
 
 
+@cache
+def _class_of(token: Any) -> str | None:
+    return next((name for kind, name in _CLASSES if token in kind), None)
+
+
 def highlighted_lines(source: bytes) -> list[Markup]:
     lines = printable(source.decode(errors="replace")).removesuffix("\n").split("\n")[:MAX_LINES]
     text = "\n".join(shorten(line, _MAX_LINE_LENGTH) for line in lines)
@@ -46,7 +52,7 @@ def highlighted_lines(source: bytes) -> list[Markup]:
         return [escape(line) for line in text.split("\n")]
     done: list[list[str]] = [[]]
     for _, token, value in _Lexer().get_tokens_unprocessed(text + "\n"):
-        name = next((name for kind, name in _CLASSES if token in kind), None)
+        name = _class_of(token)
         for position, piece in enumerate(value.split("\n")):
             if position:
                 done.append([])

@@ -8,6 +8,8 @@ from .limits import MEGABYTE, Stop
 
 MAX_MESSAGE = 16 * MEGABYTE
 _HEADER = struct.Struct("!4sI")
+# A process's first message: it is confined, and has used this much CPU time.
+READY = struct.Struct("d")
 _MARK = b"fdl1"
 
 

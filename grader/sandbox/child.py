@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 
 from . import adopt, precompiled, program
 from .briefs import brief, error_text
-from .channel import MAX_MESSAGE, Channel
+from .channel import MAX_MESSAGE, READY, Channel
 from .limits import MEGABYTE, Stop
 from .peer import Peer, apply
 from .wire.names import find
@@ -69,7 +69,7 @@ class Child(Peer):
     def serve(self) -> NoReturn:
         try:
             with self._turn:
-                self.send("ready")
+                self.channel.send(READY.pack(self.cpu_seconds()))
                 self._enter_folder(self.channel.receive())
                 while True:
                     operation, _, *parts = self.receive()
@@ -87,9 +87,6 @@ class Child(Peer):
         os.chdir(self._folder)  # it is a new one if an earlier, unconfined process removed it
         sys.path.insert(0, self._folder[:-1])
         precompiled.install(compiled)
-        for entry in os.listdir():  # the student's `random.py` wins, as it does on their machine
-            if entry.endswith(".py") and entry[:-3] not in sys.builtin_module_names:
-                sys.modules.pop(entry[:-3], None)
 
     def _give_up(self, error: BaseException) -> NoReturn:
         """Report why no proper reply can be sent, in a message that needs no shared state."""
@@ -109,8 +106,10 @@ class Child(Peer):
 
     def send(self, kind: str, *parts: Any) -> None:
         for stream in (sys.stdout, sys.stderr, *self._streams):
-            with contextlib.suppress(Exception):  # they may have been closed or replaced
+            try:  # noqa: SIM105  # `suppress` would touch more pages than the flush does
                 stream.flush()
+            except Exception:  # it may have been closed or replaced
+                pass
         data = self.encoder.message((kind, self.cpu_seconds(), *parts))
         if len(data) > MAX_MESSAGE:
             raise Stop("oversized", "too large")
@@ -183,7 +182,7 @@ class Child(Peer):
     def _do_import(self, module: str, again: bool) -> None:
         if again:
             sys.modules.pop(module, None)
-        import_module(module)
+        precompiled.load(module)
 
     def _do_names(self, module: str) -> tuple[str, ...]:
         namespace = vars(import_module(module))

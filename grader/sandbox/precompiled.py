@@ -6,9 +6,10 @@ import os
 import sys
 import warnings
 from collections.abc import Mapping
+from importlib import import_module
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from io import FileIO
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any
 
 # Anything larger is compiled in the sandbox, under its limits.
@@ -30,7 +31,7 @@ def pack(folder: str, files: Mapping[str, bytes]) -> bytes:
             if len(source) <= _MAX_SOURCE_BYTES:
                 code = compile(source, path, "exec", dont_inherit=True, optimize=0)
                 compiled[path] = (source, marshal.dumps(code))
-    return marshal.dumps(compiled)
+    return marshal.dumps((compiled, {name[:-3] for name in names} - set(sys.builtin_module_names)))
 
 
 def code_of(path: str) -> CodeType:
@@ -47,17 +48,42 @@ class _Loader(SourceFileLoader):
         return code_of(self.path)
 
 
+def _spec(name: str) -> ModuleSpec | None:
+    file = f"{sys.path[0]}{os.sep}{name}.py" if sys.path else ""
+    if file not in _compiled or name in sys.builtin_module_names:
+        return None
+    spec = ModuleSpec(name, _Loader(name, file), origin=file)
+    spec.has_location = True
+    return spec
+
+
 class _Finder:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        file = f"{sys.path[0]}{os.sep}{name}.py" if sys.path else ""
-        if file not in _compiled or name in sys.builtin_module_names:
-            return None
-        spec = ModuleSpec(name, _Loader(name, file), origin=file)
-        spec.has_location = True
-        return spec
+        return _spec(name)
+
+
+_FINDER = _Finder()
 
 
 def install(packed: bytes) -> None:
     """In the student's process."""
-    _compiled.update(marshal.loads(packed))
-    sys.meta_path.insert(0, _Finder())
+    compiled, modules = marshal.loads(packed)
+    _compiled.update(compiled)
+    sys.meta_path.insert(0, _FINDER)
+    for name in modules:  # the student's `random.py` wins, as it does on their machine
+        sys.modules.pop(name, None)
+
+
+def load(name: str) -> None:
+    """`import name`, past the import system's locks and searches where that is the same."""
+    spec = None if name in sys.modules else _spec(name)
+    if spec is None or spec.origin is None:
+        import_module(name)
+        return
+    module = sys.modules[name] = ModuleType(name)
+    vars(module).update(__spec__=spec, __loader__=spec.loader, __file__=spec.origin, __package__="")
+    try:
+        exec(code_of(spec.origin), vars(module))
+    except BaseException:
+        sys.modules.pop(name, None)
+        raise

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn, Protocol
 
 from .box import Sandbox
-from .channel import MAX_MESSAGE, Channel
+from .channel import MAX_MESSAGE, READY, Channel
 from .launch import Started
 from .limits import Place, Stop
 from .peer import Peer, apply, is_operation
@@ -81,7 +81,7 @@ class StudentProcess(Peer):
             self._watchdog.begin_request()
             if stdin:
                 self._spools[0].fill(stdin)
-            self.receive()
+            self._watchdog.heard(owner.allowance, *READY.unpack(channel.receive()))
             channel.send(box.compiled)
         except BaseException as error:
             reason = self._spools[2].take(1000)

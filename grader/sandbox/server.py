@@ -20,6 +20,9 @@ from typing import Any, NoReturn
 from . import child
 from .channel import Channel
 from .limits import Limits
+from .wire.decode import Decoder, Named
+from .wire.encode import Encoder
+from .wire.table import Table
 
 # A request is a process to end, or 0 with descriptors for a new one. A reply is a number.
 NUMBER = struct.Struct("q")
@@ -63,8 +66,14 @@ if sys.platform != "win32":
             Limits(*config["limits"]), config["path"], config["secrets"], config["mode"]
         )
         Channel(control).send(json.dumps(confinement.probe()).encode())
-        gc.freeze()  # keeps the collector from copying every page in each child
+        confinement.apply_shared()
+        # All that can be is made here, once: in a child, each page first touched costs a fault.
+        line = socket.socket(fileno=os.dup(control.fileno()))
+        ready = child.Child(line, config["folder"])
         fork = _bare_fork()
+        _warm_up()
+        gc.collect()
+        gc.freeze()  # keeps the collector from copying every page in each child
         running: set[int] = set()
         try:
             while True:
@@ -78,8 +87,8 @@ if sys.platform != "win32":
                     continue
                 pid = fork()
                 if pid == 0:
-                    control.close()
-                    _become_child(fds, confinement, config["folder"])
+                    os.close(control.detach())
+                    _become_child(fds, line.fileno(), confinement, ready)
                 if pid < 0:
                     raise OSError("cannot fork")
                 running.add(pid)
@@ -113,19 +122,28 @@ if sys.platform != "win32":
             os.waitpid(pid, 0)
 
     def _signal(pid: int, number: int, is_unreaped: bool = True) -> None:
-        for send in (os.kill, os.killpg) if is_unreaped else (os.killpg,):
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                send(pid, number)
+        for target in (pid, -pid) if is_unreaped else (-pid,):
+            try:  # noqa: SIM105
+                os.kill(target, number)
+            except (ProcessLookupError, PermissionError):
+                pass
 
-    def _become_child(fds: list[int], confinement: Confinement, folder: str) -> NoReturn:
+    def _warm_up() -> None:
+        """Python rewrites code as it first runs it, which would otherwise happen in every child."""
+        named = Named(lambda _: None)  # type: ignore[arg-type, return-value]
+        ours, theirs = Table(0), Table(1)
+        for _ in range(40):
+            asked = Encoder(ours, True).message(("call", 0.0, len, (1, [2], "3"), ()))
+            Decoder(theirs, None, None).message(asked)  # type: ignore[arg-type]
+            Decoder(ours, None, named).message(Encoder(theirs, False).message(("returned", 0.0, 1)))  # type: ignore[arg-type]
+
+    def _become_child(fds: list[int], line: int, confinement: Confinement, ready: child.Child) -> NoReturn:
         try:
-            for number, fd in enumerate(fds[:3]):
+            for number, fd in zip((0, 1, 2, line), fds, strict=True):
                 os.dup2(fd, number)
                 os.close(fd)
-            os.setpgid(0, 0)
-            talk = socket.socket(fileno=fds[3])
             confinement.apply()
-            child.Child(talk, folder).serve()
+            ready.serve()
         except BaseException as error:
             os.write(2, f"{type(error).__name__}: {error}".encode())
         finally:

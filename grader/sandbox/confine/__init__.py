@@ -9,7 +9,7 @@ from typing import Any
 
 from ..limits import MEGABYTE, Limits
 
-Step = Callable[[], None]
+Step = Callable[[], object]
 # From this version on, Landlock also covers signals; below it, root is not trusted to it.
 _COMPLETE_LANDLOCK = 6
 _MAX_OPEN_FILES = 128
@@ -22,17 +22,20 @@ class Confinement:
         self._secrets = secrets
         self._mode = mode
         self._steps: list[Step] = []
+        self._shared_steps: list[Step] = []
+        self._cpu_backstop = int(20 * limits.backstop_seconds)
         self._address_space = limits.memory_mb * MEGABYTE
 
     def probe(self) -> dict[str, Any]:
         """Keep each protection that a trial process shows to work."""
         if sys.platform != "linux" or self._mode == "unconfined":
             return {}
-        from . import landlock, privileges, seccomp
+        from . import landlock, libc, privileges, seccomp
 
         with open("/proc/self/statm") as usage:  # the interpreter's own share is not charged
             self._address_space += int(usage.read().split()[0]) * resource.getpagesize()
         self._address_space += 8 * MEGABYTE
+        libc.forbid_new_privileges()
         abi = landlock.version()
         if self._mode.startswith("landlock-"):
             abi = min(abi, int(self._mode.removeprefix("landlock-")))
@@ -47,24 +50,30 @@ class Confinement:
             nobody = privileges.become_nobody
             if not _holds(nobody, lambda: os.setuid(0)):
                 nobody = None
-        steps = (nobody, privileges.drop_capabilities, privileges.die_with_parent, files, calls)
+        # Changing user takes the capabilities along; until then the server needs them.
+        self._shared_steps = [] if nobody else [privileges.drop_capabilities]
+        steps = (nobody, nobody and privileges.drop_capabilities, privileges.die_with_parent, files, calls)
         self._steps = [step for step in steps if step]
         privileges.keep_interpreter_reachable(as_nobody=nobody is not None)
         if calls:
             seccomp.excuse_harmless_changes()
         return {"landlock": abi, "seccomp": calls is not None, "unprivileged": nobody is not None}
 
-    def apply(self) -> None:
+    def apply_shared(self) -> None:
+        """What the server can bear itself, and so need not be done for each child."""
+        largest = max(self._limits.disk_mb * MEGABYTE, self._limits.output_kb * 1024)
         _limit(resource.RLIMIT_CORE, 0)
-        _limit(
-            resource.RLIMIT_FSIZE,
-            max(self._limits.disk_mb * MEGABYTE, self._limits.output_kb * 1024) + 1,
-        )
+        _limit(resource.RLIMIT_FSIZE, largest + 1)
         _limit(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
-        # The watchdog keeps the real limit; this one ends a loop if the grader is frozen.
-        _limit(resource.RLIMIT_CPU, int(20 * self._limits.backstop_seconds))
         if self._steps:  # macOS refuses any practical value, so there the watchdog does it
             _limit(resource.RLIMIT_AS, self._address_space)
+        for step in self._shared_steps:
+            step()
+
+    def apply(self) -> None:
+        os.setpgid(0, 0)
+        # The watchdog keeps the real limit; this one ends a loop if the grader is frozen.
+        _limit(resource.RLIMIT_CPU, self._cpu_backstop)
         for step in self._steps:
             step()
 

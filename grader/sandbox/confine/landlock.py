@@ -43,9 +43,10 @@ def prepare(abi: int, path: list[str], secrets: list[str]) -> Callable[[], None]
         libc.call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, fd), 0)
         os.close(fd)
 
+    enter = libc.prepared("syscall", _RESTRICT_SELF, ruleset, 0)
+
     def restrict() -> None:
-        libc.forbid_new_privileges()
-        libc.call("syscall", _RESTRICT_SELF, ruleset, 0)
+        enter()
         os.close(ruleset)
 
     return restrict

@@ -22,9 +22,8 @@ def drop_capabilities() -> None:
     libc.call("capset", struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24))
 
 
-def die_with_parent() -> None:
-    """Call after any change of user, which would clear it."""
-    libc.call("prctl", _SET_PARENT_DEATH_SIGNAL, signal.SIGKILL, 0, 0, 0)
+# Call after any change of user, which would clear it.
+die_with_parent = libc.prepared("prctl", _SET_PARENT_DEATH_SIGNAL, signal.SIGKILL, 0, 0, 0)
 
 
 def keep_interpreter_reachable(as_nobody: bool) -> None:

@@ -125,10 +125,14 @@ def prepare(may_truncate: bool) -> Callable[[], None] | None:
     buffer = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(buffer))
 
+    enter = libc.prepared("prctl", _SET_SECCOMP, _FILTER_MODE, header, 0, 0)
+    words = memoryview(buffer).cast("B")[: len(program)].cast("I")
+    pid_places = [at for at, word in enumerate(words) if word == _OWN_PID]
+
     def install() -> None:
-        buffer.raw = program.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
-        libc.forbid_new_privileges()
-        libc.call("prctl", _SET_SECCOMP, _FILTER_MODE, header, 0, 0)
+        for at in pid_places:
+            words[at] = os.getpid()
+        enter()
 
     return install
 

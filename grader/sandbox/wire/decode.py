@@ -9,6 +9,7 @@ from . import containers, handles, names, values
 from .bounds import MAX_DEPTH, check_size
 from .table import Table
 
+_from_json = json.JSONDecoder().raw_decode
 # Each list or object in the JSON costs far more memory than its two characters.
 _MAX_BRACKETS = 1_000_000
 
@@ -47,7 +48,7 @@ class Decoder:
     def _read(self, data: bytes) -> Any:
         self._depth = 0
         table = self._table
-        node, changes, forgotten = json.loads(data.decode("utf-8", "surrogatepass"))
+        node, changes, forgotten = _from_json(data.decode("utf-8", "surrogatepass"))[0]
         try:
             value = self._value(node)
             for number, items in changes:

@@ -23,6 +23,7 @@ from . import containers, handles, names, values
 from .bounds import MAX_DEPTH, SCALARS
 from .table import Table
 
+_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 _SMALL = 1 << 63
 # Each of these leads to everything else in the process.
 NEVER_LENT = (ModuleType, FrameType, CodeType, TracebackType)
@@ -43,9 +44,7 @@ class Encoder:
         changed = table.changed()
         node = self._node(value)
         changes = [[number, self._items(number, table.agreed[number][0])] for number in changed]
-        text = json.dumps(
-            [node, changes, table.forget_unused()], ensure_ascii=False, separators=(",", ":")
-        )
+        text = _to_json([node, changes, table.forget_unused()])
         return text.encode("utf-8", "surrogatepass")
 
     def _nodes(self, items: Any, hashing: bool = False) -> list[Any]:

@@ -108,6 +108,8 @@ PLAIN_VALUE: dict[type, Callable[[Any], Any]] = {
 
 def recipe_name(value: object) -> str | None:
     kind = type(value)
+    if kind is tuple:
+        return "builtins.tuple"
     package = str(kind.__module__).partition(".")[0]
     if package == "numpy" and isinstance(value, import_module("numpy").generic):
         return "numpy.generic" if value.dtype.kind in NUMPY_KINDS else None
