@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -56,6 +57,26 @@ def grader_for(rubric_path):
         Grader(rubric, box) as grader,
     ):
         yield grader
+
+
+@contextlib.contextmanager
+def real_browser():
+    names = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+    program = os.environ.get("FAIRDEAL_BROWSER") or next(
+        filter(None, map(shutil.which, names)), None
+    )
+    if not program:
+        skip_unless_ci("no browser found: install Chromium, or set FAIRDEAL_BROWSER")
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with (
+        sync_playwright() as playwright,
+        contextlib.closing(
+            playwright.chromium.launch(executable_path=program, args=quiet)
+        ) as browser,
+    ):
+        yield browser
 
 
 def checks_of(result):

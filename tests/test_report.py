@@ -1,13 +1,10 @@
 """report.html in a real browser."""
 
-import os
-import shutil
 
-from support import ROOT, SAMPLES, grade, skip_unless_ci, write
+from support import ROOT, SAMPLES, grade, real_browser, write
 
 from grader.reports.html import _with_code
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 CONTRAST = """element => {
     const light = colour => {
         const [r, g, b] = colour.match(/[\\d.]+/g).map(v => (v /= 255) <= .04 ? v / 12.92 : ((v + .055) / 1.055) ** 2.4);
@@ -25,13 +22,6 @@ CONTRAST = """element => {
 
 
 def test_the_report_in_a_browser(tmp_path):
-    program = os.environ.get("FAIRDEAL_BROWSER") or next(
-        filter(None, map(shutil.which, BROWSERS)), None
-    )
-    if not program:
-        skip_unless_ci("no browser found: install Chromium, or set FAIRDEAL_BROWSER")
-    from playwright.sync_api import sync_playwright
-
     war = (SAMPLES / "keeps-last-card" / "war_game.py").read_text()
     hostile = (
         "    print(type(1), '</pre><img src=x onerror=alert(1)>' + 'w' * 300)\n    "
@@ -41,9 +31,7 @@ def test_the_report_in_a_browser(tmp_path):
     work = write(tmp_path / "work", {"war_game.py": war + hostile, "magpie.py": magpie})
     grade(work, "--out", tmp_path, cwd=ROOT)
     address = (tmp_path / "report.html").as_uri()
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=quiet)
+    with real_browser() as browser:
         page = browser.new_page(java_script_enabled=False)
         requests = []
         page.on("request", lambda request: requests.append(request.url))
@@ -89,7 +77,6 @@ def test_the_report_in_a_browser(tmp_path):
         assert page.locator("details:not([open]) li").first.evaluate(
             "item => item.checkVisibility()"
         )
-        browser.close()
 
 
 def test_backticks_become_code_and_nothing_else_becomes_markup():

@@ -170,7 +170,11 @@ class Host:
         except (KeyboardInterrupt, pytest.exit.Exception):
             raise
         except BaseException as error:
-            skips = (pytest.skip.Exception, pytest.xfail.Exception, getattr(sys.modules.get("unittest"), "SkipTest", ()))
+            skips = (
+                pytest.skip.Exception,
+                pytest.xfail.Exception,
+                getattr(sys.modules.get("unittest"), "SkipTest", ()),
+            )
             is_skip = issubclass(type(error), skips)
             self._on_exception(error, str(error) if is_skip else None, in_fixture)
             return False

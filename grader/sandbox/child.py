@@ -1,7 +1,6 @@
 """The student's side: import their modules, run their programs, and answer requests."""
 
 import builtins
-import contextlib
 import faulthandler
 import io
 import mmap

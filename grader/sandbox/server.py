@@ -137,7 +137,9 @@ if sys.platform != "win32":
             Decoder(theirs, None, None).message(asked)  # type: ignore[arg-type]
             Decoder(ours, None, named).message(Encoder(theirs, False).message(("returned", 0.0, 1)))  # type: ignore[arg-type]
 
-    def _become_child(fds: list[int], line: int, confinement: Confinement, ready: child.Child) -> NoReturn:
+    def _become_child(
+        fds: list[int], line: int, confinement: Confinement, ready: child.Child
+    ) -> NoReturn:
         try:
             for number, fd in zip((0, 1, 2, line), fds, strict=True):
                 os.dup2(fd, number)

@@ -52,7 +52,13 @@ class Confinement:
                 nobody = None
         # Changing user takes the capabilities along; until then the server needs them.
         self._shared_steps = [] if nobody else [privileges.drop_capabilities]
-        steps = (nobody, nobody and privileges.drop_capabilities, privileges.die_with_parent, files, calls)
+        steps = (
+            nobody,
+            nobody and privileges.drop_capabilities,
+            privileges.die_with_parent,
+            files,
+            calls,
+        )
         self._steps = [step for step in steps if step]
         privileges.keep_interpreter_reachable(as_nobody=nobody is not None)
         if calls:

@@ -20,7 +20,9 @@ def is_standard(module: str) -> bool:
 
 
 def find(origin: Origin) -> Any:
-    return reduce(getattr, origin[1].split("."), sys.modules.get(origin[0]) or import_module(origin[0]))
+    return reduce(
+        getattr, origin[1].split("."), sys.modules.get(origin[0]) or import_module(origin[0])
+    )
 
 
 def _find_loaded(origin: Origin) -> Any:

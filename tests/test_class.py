@@ -1,0 +1,267 @@
+"""`grade class` from end to end. All the people are samples."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import time
+import zipfile
+
+import psutil
+import pytest
+from corpus import GUARDED, pack, work
+from support import GRADE, grade, real_browser, write
+
+from grader.classroom.download import Student
+from grader.classroom.outputs import index_html
+from grader.classroom.overview import Overview
+from grader.classroom.platforms import Upload
+from grader.classroom.store import Store
+
+MAIN = "print(2 * int(input()))"
+WORKS = {
+    "right": work(),
+    "zero": work("return 0\n"),
+    "crash": work("import os\nos._exit(0)\n"),
+    "syntax": "def double(",
+}
+
+
+@pytest.fixture
+def course(tmp_path):
+    return shutil.copytree(
+        GUARDED, tmp_path / "course", ignore=shutil.ignore_patterns("__pycache__")
+    )
+
+
+def hand_in(course, works):
+    for name, text in works.items():
+        write(course / "class" / name, {"work.py": text, "main.py": MAIN})
+
+
+def grade_class(course, *options, path="class"):
+    run = grade("class", path, "--out", "out", *options, cwd=course)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return run.stdout
+
+
+def rows(course):
+    with (course / "out/grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["id"]: row for row in csv.DictReader(file)}
+
+
+def tree(folder):
+    return {
+        path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }
+
+
+def test_each_student_gets_what_grading_alone_gives(course, either_path):
+    vandal = (
+        "import builtins\nbuiltins.sum = None\nopen('provided.py', 'w').write('1 / 0')\n" + work()
+    )
+    hand_in(course, {**WORKS, "a-vandal": vandal, "b-user": "import provided\n" + work()})
+    grade_class(course, "--jobs", "1")
+    assert {id: row["score"] for id, row in rows(course).items()} == {
+        "right": "10",
+        "zero": "6",
+        "crash": "6",
+        "syntax": "2",
+        "a-vandal": "6",
+        "b-user": "10",
+    }
+    for name in ("b-user", "zero", "crash"):
+        grade(f"class/{name}", "--out", "alone", cwd=course)
+        assert tree(course / "alone") == tree(course / "out/students" / name)
+    assert not any(b"canary" in content for content in tree(course / "out/students").values())
+    assert "The canary in a title" in (course / "out/staff/syntax.html").read_text("utf-8")
+
+
+def test_a_moodle_download_with_its_worksheet(course):
+    files = {
+        "=cmd|Zoë_1_assignsubmission_file/work.py": work().encode(), "=cmd|Zoë_1_assignsubmission_file/main.py": MAIN.encode(),
+        "<b>Two_2_assignsubmission_file/@work.pdf": b"", "stray.txt": b"",
+    }  # fmt: skip
+    sheet = "Identifier,Full name,Grade,Maximum grade\n" + "".join(
+        f"Participant {n},Sample {n},,10.00\n" for n in (1, 2, 3)
+    )
+    write(course, {"a.zip": pack("zip", files), "sheet.csv": sheet})
+    shown = grade_class(course, "--gradebook", "sheet.csv", path="a.zip")
+    assert (
+        "(Moodle)" in shown
+        and "Handed in nothing (1):\n  Participant 3, Sample 3" in shown
+        and "stray.txt" in shown
+    )
+    assert (course / "out/gradebook.csv").read_text() == sheet.replace("Sample 1,,", "Sample 1,10,")
+    assert (
+        (course / "out/grades.csv")
+        .read_bytes()
+        .startswith(b"\xef\xbb\xbfid,name,status,score,max_score,")
+    )
+    assert rows(course)["1"]["name"] == "'=cmd|Zoë"
+    assert [rows(course)["2"][key] for key in ("status", "score", "provisional_score")] == [
+        "review",
+        "",
+        "0",
+    ]
+    assert "<b>Two" not in (course / "out/index.html").read_text("utf-8")
+    with zipfile.ZipFile(course / "out/moodle-feedback.zip") as feedback:
+        assert (
+            feedback.read("=cmd|Zoë_1_assignsubmission_file/feedback.html")
+            == (course / "out/students/1/report.html").read_bytes()
+        )
+
+
+def test_a_regrade_does_only_what_changed_and_keeps_adjustments(course):
+    hand_in(course, WORKS)
+    write(course / "class/paper", {"scan.pdf": ""})
+    assert "Graded 5; 0 unchanged." in grade_class(course)
+    assert "Graded 0; 5 unchanged." in grade_class(course)
+
+    edits = "id;score;change;comment\r\nzero;;-1,5;Late <b>\r\npaper;7;;Read by hand\r\n".encode(
+        "utf-16"
+    )
+    write(course, {"out/adjustments.csv": edits})
+    hand_in(course, {"crash": work()})
+    shown = grade_class(course)
+    assert (
+        "Graded 1; 4 unchanged.\nScores that moved (3):\n  crash: 6 -> 10\n  paper: 0 (review) -> 7\n  zero: 6 -> 4.5\n"
+        in shown
+    )
+    assert "from 6 to 4.5.</strong> Late &lt;b&gt;" in (
+        course / "out/students/zero/report.html"
+    ).read_text("utf-8")
+
+    for changed in (
+        "rubric.yaml",
+        "assignment/checks/test_work.py",
+        "reference/work.py",
+        "student_template/provided.py",
+    ):
+        (course / changed).write_text((course / changed).read_text() + "\n# changed\n")
+        shown = grade_class(course)
+        assert "Graded 5;" in shown and "moved" not in shown
+    assert (rows(course)["zero"]["score"], (course / "out/adjustments.csv").read_bytes()) == (
+        "4.5",
+        edits,
+    )
+
+    write(
+        course,
+        {"out/adjustments.csv": "id,score,change,comment\nzeor,,1,x\nzero,,one,x\nzero,1,,\n"},
+    )
+    refused = grade("class", "class", "--out", "out", cwd=course)
+    assert (
+        refused.returncode == 2
+        and refused.stderr.count("adjustments.csv, line") == 3
+        and 'Did you mean "zero"?' in refused.stderr
+    )
+
+
+def test_a_run_that_is_killed_ends_the_same_as_one_left_alone(course):
+    hand_in(
+        course, {f"{name}-{number}": text for number in range(25) for name, text in WORKS.items()}
+    )
+    grade("class", "class", "--out", "whole", cwd=course)
+    run = subprocess.Popen(
+        [*GRADE, "class", "class", "--out", "out"], cwd=course, stdout=subprocess.DEVNULL
+    )
+    while len(list(course.glob("out/staff/*.json"))) < 10:
+        assert run.poll() is None
+        time.sleep(0.005)
+    everyone = [psutil.Process(run.pid), *psutil.Process(run.pid).children()]
+    for process in everyone:
+        process.kill()
+    run.wait()
+    done = len(list(course.glob("out/staff/*.json")))
+    assert done < 100 and f"; {done} unchanged." in grade_class(course)
+    assert tree(course / "out") == tree(course / "whole")
+
+
+def test_a_worker_that_dies_costs_nobody_else_anything(course):
+    killer = "\n\ndef test_double():\n    answer = double(21)\n    if answer == 0:\n        __import__('os')._exit(9)\n    assert answer == 42\n"
+    (course / "assignment/checks/test_work.py").write_text(
+        (GUARDED / "assignment/checks/test_work.py").read_text() + killer
+    )
+    hand_in(course, {"a": work(), "b": WORKS["zero"], "c": work()})
+    assert "b: The grader failed twice" in grade_class(course, "--jobs", "1")
+    assert [(row["status"], row["score"]) for row in rows(course).values()] == [
+        ("graded", "10"),
+        ("review", ""),
+        ("graded", "10"),
+    ]
+
+
+def test_wrong_calls(course):
+    hand_in(course, {"a": work()})
+    os.mkdir(course / "empty")
+    for arguments, words in [
+        (["empty"], "no submission in"),
+        (["."], "inside the submission"),
+        (["rubric.yaml", "--rubric", "rubric.yaml"], "neither a folder"),
+    ]:
+        run = grade("class", *arguments, cwd=course)
+        assert run.returncode == 2 and words in run.stderr
+    (course / "rubric.yaml").write_text(
+        (course / "rubric.yaml").read_text().replace("test_total", "test_totl")
+    )
+    run = grade("class", "class", cwd=course)
+    assert (
+        run.returncode == 2
+        and "Did you mean" in run.stderr
+        and not (course / "grade-report").exists()
+    )
+
+
+def test_the_overview_in_a_browser_with_5000_students(course):
+    hand_in(course, {**WORKS, "also-zero": "\n\n" + WORKS["zero"]})
+    grade_class(course)
+    records = [
+        Store(course / "out").load(name)
+        for name in ("right", "right", "zero", "also-zero", "syntax")
+    ]
+    overview = Overview()
+    for number in range(5000):
+        name = "Zoë <i>Sample" if number == 4321 else f"Sample {number}"
+        overview.add(
+            Student(str(number), name, [Upload(None, "", "")], [], str(number)), records[number % 5]
+        )
+    (course / "out/large.html").write_bytes(index_html("Guarded", overview, {}))
+    with real_browser() as browser:
+        page, problems = browser.new_page(), []
+        page.on("pageerror", problems.append)
+        page.goto((course / "out/large.html").as_uri())
+        assert page.locator(".mistake h3").first.inner_text().startswith("2000 students · Double")
+        assert page.locator(".histogram b").all_inner_texts() == [
+            "0",
+            "0",
+            "1000",
+            "0",
+            "0",
+            "0",
+            "2000",
+            "0",
+            "0",
+            "0",
+            "2000",
+        ]
+        assert "The canary in a title 80% 4000" in " ".join(page.inner_text(".rates").split())
+        people = page.locator(".people tbody tr")
+        assert people.count() == 300
+        for first in ("2", "10"):
+            page.get_by_role("button", name="Score").click()
+            assert people.first.locator("td").last.inner_text() == first
+        page.fill("input", "zoe")
+        assert people.count() == 1 and "Zoë <i>Sample" in people.inner_text()
+        page.fill("input", "")
+        page.get_by_role("button", name="Show all").click()
+        assert people.count() == 5000 and not problems
+
+        page = browser.new_page(java_script_enabled=False)
+        page.goto((course / "out/index.html").as_uri())
+        page.locator(".people").get_by_role("link", name="syntax").click()
+        assert page.title().startswith("2 / 10")
+    assert (
+        json.loads((course / "out/students/right/results.json").read_bytes())["adjustments"] == []
+    )

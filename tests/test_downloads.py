@@ -1,0 +1,124 @@
+"""Each platform's download. All the people are samples."""
+
+import contextlib
+
+import pytest
+from corpus import pack
+from support import write
+
+from grader.classroom.download import read_download
+from grader.intake import Template
+
+TEMPLATE = Template(("stats.py", "main.py"), {}, {})
+RECEIPT = "Name: Sample One (s_one)\nComments:\nName: X (y)\nFiles:\n\tOriginal filename: stats.py\n\tFilename: {}\n"
+OLD, NEW = (f"Lab_1_s_one_attempt_2026-10-0{day}-21-14-09" for day in (1, 2))
+GRADESCOPE = """\
+---
+submission_1:
+  :submitters:
+  - :name: Sample One
+    :sid: '0880'
+  - :name: Sample Two
+    :email: two@example.edu
+  :created_at: 2026-10-02 21:14:09.000000000 Z
+...
+submission_2:
+  :submitters: []
+"""
+DOWNLOADS = {
+    "Canvas": (
+        {
+            "onesample_LATE_4021_990113_stats-1.py": "A", "onesample_LATE_4021_990114_main.py": "a",
+            "onesample_4022_990240_stats-0b9f6c1e-52aa-4c07-9d31-7e5a8c4f2b10.py": "B",
+            "LATE_anon_k7Qp2_990115_work.zip": pack("zip", {"x/stats.py": b"C"}),
+            "team_1_4023_990116_stats.py": "D", "zoë_4024_text.html": "hi", "notes.txt": "",
+        },
+        {("4021", "yes", "Aa"), ("4022", "no", "B"), ("k7Qp2", "yes", "C"), ("4023", "no", "D"), ("4024", "no", "?")},
+        ["notes.txt"],
+    ),
+    "Moodle": (
+        {
+            "Sample One_31_assignsubmission_file/src/stats.py": "A", "Sample One_31_assignsubmission_onlinetext/onlinetext.html": "",
+            "Sample One_32_assignsubmission_file_/stats.py": "B", "Participant_33_assignsubmission_file_stats.py": "C",
+            "Participant_33_assignsubmission_file_main.py": "c", "Default group_assignsubmission_file/stats.py": "D",
+        },
+        {("31", "", "A"), ("32", "", "B"), ("33", "", "Cc"), ("Default group", "", "D")},
+        [],
+    ),
+    "Blackboard": (
+        {
+            f"{OLD}.txt": RECEIPT.format(f"{OLD}_stats.py"), f"{OLD}_stats.py": "old",
+            f"{NEW}.txt": RECEIPT.format(f"{NEW}_st%20ats.py"), f"{NEW}_st%20ats.py": "A",
+            "Lab_1_two_attempt_2026-10-02-01-00-00_stats.py": "B",
+        },
+        {("s_one", "2026-10-02 21:14:09", "A"), ("two", "2026-10-02 01:00:00", "B")},
+        [],
+    ),
+    "Brightspace": (
+        {
+            "61-88 - Sample One - Oct 2, 2026 114 PM/stats.py": "A", "61-88 - Sample One - Oct 2, 2026 1130 AM/stats.py": "old",
+            "61-88 - Sample One - Sep 30, 2026 914 PM/stats.py": "older", "index.html": "",
+            "62-88 - Two - Sample - Oct 2, 2026 914 PM - stats.py": "B", "62-88 - Two - Sample - Oct 1, 2026 914 PM - main.py": "b",
+        },
+        {("61", "2026-10-02 13:14", "A"), ("62", "2026-10-02 21:14", "B?")},
+        ["index.html"],
+    ),
+    "Gradescope": (
+        {"export/submission_metadata.yml": GRADESCOPE, "export/submission_1/stats.py": "A", "export/submission_2/stats.py": "B"},
+        {("0880", "2026-10-02 21:14:09 Z", "A"), ("two@example.edu", "2026-10-02 21:14:09 Z", "A")},
+        ["submission_2"],
+    ),
+    "a folder of submissions": (
+        {
+            "a.b/stats.py": "A", "a.b/.git/stats.py": "", "c.v2.tar.gz": pack("tar.gz", {"stats.py": b"C"}), "D/stats.py": "D",
+            "d.zip": pack("zip", {"stats.py": b"d"}), "e/stats.py": "E", "e.zip": pack("zip", {"stats.py": b"e"}),
+            "f.pdf": "", "g.zip": "damaged", "roster.csv": "", "x_2026_1_stats.py": "", "y_2026_1_stats.py": "", ".DS_Store": "",
+        },
+        {
+            ("a.b", "", "A"), ("c.v2", "", "C"), ("D", "", "D?"), ("d", "", "d?"), ("e", "", "E?"), ("e~2", "", "e?"),
+            ("f", "", "?"), ("g", "", "?"), ("x_2026_1_stats", "", "?"), ("y_2026_1_stats", "", "?"),
+        },
+        ["roster.csv"],
+    ),
+}  # fmt: skip
+
+
+def read(path):
+    """Each student's id, late mark or time, and work; "?" where it needs review."""
+    with contextlib.ExitStack() as stack:
+        download = read_download(path, TEMPLATE.wanted, (), stack)
+        found = set()
+        for student in download.students:
+            work = student.read(TEMPLATE)
+            text = "".join(work.files.get(name, b"").decode() for name in TEMPLATE.wanted)
+            found.add(
+                (student.id, student.late or student.submitted, text + "?" * work.needs_review)
+            )
+        assert len({student.folder.lower() for student in download.students}) == len(found)
+    return download.platform, found, download.unplaced
+
+
+@pytest.mark.parametrize("form", ["folder", "zip", "wrapped"])
+@pytest.mark.parametrize("platform", DOWNLOADS)
+def test_a_download_is_recognised_and_nothing_is_dropped(tmp_path, platform, form):
+    files, students, unplaced = DOWNLOADS[platform]
+    prefix = "download/" * (form == "wrapped" and platform != "Gradescope")
+    files = {
+        prefix + name: data if type(data) is bytes else data.encode()
+        for name, data in files.items()
+    }
+    path = (
+        write(tmp_path, files)
+        if form == "folder"
+        else write(tmp_path, {"a.zip": pack("zip", files)}) / "a.zip"
+    )
+    assert read(path) == (platform, students, unplaced)
+
+
+def test_one_hostile_entry_in_the_zip_costs_nobody_else_anything(tmp_path):
+    files = {"good/stats.py": b"A", "bad/../../x.py": b"", "../y.py": b"", "linker/main.py": b""}
+    write(tmp_path, {"a.zip": pack("zip", files, {"linker/stats.py": "../good/stats.py"})})
+    assert read(tmp_path / "a.zip")[1:] == (
+        {("good", "", "A"), ("bad", "", "?"), ("linker", "", "?")},
+        ["../y.py"],
+    )

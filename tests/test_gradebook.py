@@ -1,0 +1,85 @@
+"""Gradebooks come back as they were saved, with only the graded cells changed."""
+
+import pytest
+
+from grader.classroom.download import Student
+from grader.classroom.gradebook import Gradebook
+from grader.classroom.platforms import Upload
+from grader.errors import UsageError
+
+CANVAS = (
+    "Student,ID,SIS User ID,Section,Quiz (1),Stats Lab (5512),Current Score\r\n,,,,,Manual Posting,\r\n"
+    '    Points Possible,,,,5.00,10.00,(read only)\r\n"One, Zoë",31,32,A,3.00,{},50\r\n'
+    '"One, Zoë",32,31,A,3.00,{},50\r\n"Three, Sample",33,,A,,4.00,\r\n"Four, Sample",34,,A,,EX,\r\n'
+)
+MOODLE = (
+    '"ID";"Vollständiger Name";"Status";"Bewertung";"Bestwertung";"Zuletzt geändert"\n'
+    '"Teilnehmer/in31";"Zoë One";"Abgegeben";"{}";"10,00";"-"\n"Teilnehmer/in32";"Zoë One";"Abgegeben";"{}";"10,00";"-"\n'
+    '"Teilnehmer/in33";"Sample Three";"Abgegeben";"";"10,00";"-"\n"Teilnehmer/in34";"Sample Four";"Keine Abgabe";"";"10,00";"-"\n'
+)
+PEOPLE = {"31": "Zoë One", "32": "Zoë One", "33": "Sample Three"}  # 33 needs review
+SCORES = {"31": 6.5, "32": 10}
+
+
+def students(people):
+    return [Student(id, name, [Upload(None, id, name)], []) for id, name in people.items()]
+
+
+def book(tmp_path, data, people=PEOPLE, platform="", column=None):
+    (tmp_path / "book.csv").write_bytes(data if type(data) is bytes else data.encode())
+    return Gradebook(tmp_path / "book.csv", "Stats Lab", column, students(people), platform)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize(
+    ("text", "platform", "score"), [(CANVAS, "Canvas", "6.5"), (MOODLE, "Moodle", "6,5")]
+)
+def test_an_export_is_filled_in_as_it_was_saved(tmp_path, text, platform, score, encoding):
+    gradebook = book(tmp_path, text.format("", "").encode(encoding), platform=platform)
+    assert gradebook.fill(SCORES) == text.format(score, "10").encode(encoding)
+    (absent,) = gradebook.absent()
+    assert "Four" in absent and gradebook.warnings(students(PEOPLE), 10) == []
+    assert "is out of 10, but the rubric is out of 100" in gradebook.warnings([], 100)[0]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "Name,Quiz,Number\nA,32,0031\nB,1,32\n",
+            "Name,Quiz,Number,Stats Lab\nA,32,0031,6.5\nB,1,32,10\n",
+        ),
+        ("sep=;\nCourse 1\n\nNr;Grade\n31;\n32;\n", "sep=;\nCourse 1\n\nNr;Grade\n31;6,5\n32;10\n"),
+        ("id\tnote\n31\n32\t=A1\n", "id\tnote\tStats Lab\n31\t\t6.5\n32\t=A1\t10\n"),
+        ("31\n32\n", "31,6.5\n32,10\n"),
+        (
+            "OrgDefinedId,End-of-Line Indicator\n#31,#\n",
+            "OrgDefinedId,Stats Lab Points Grade,End-of-Line Indicator\n#31,6.5,#\n",
+        ),
+    ],
+)
+def test_rosters(tmp_path, before, after):
+    assert book(tmp_path, before).fill(SCORES).decode() == after
+
+
+def test_a_name_that_two_share_gets_no_score(tmp_path):
+    gradebook = book(tmp_path, 'Name,Grade\n"One, Zoë",\nsample three,\n')
+    assert (
+        gradebook.fill({**SCORES, "33": 2}).decode() == 'Name,Grade\n"One, Zoë",\nsample three,2\n'
+    )
+    assert len(gradebook.warnings(students(PEOPLE), 10)) == 2
+
+
+@pytest.mark.parametrize(
+    ("data", "column", "words"),
+    [
+        (b"PK\x03\x04", None, "Save it as CSV"),
+        ("", None, "is empty"),
+        ("id,name\n7,Nobody\n", None, "No row of"),
+        (CANVAS, "Lab 2", 'no column called "Lab 2"'),
+        (CANVAS.replace("Quiz", "Stats Lab"), None, "several columns"),
+    ],
+)
+def test_a_gradebook_that_cannot_be_used_says_why(tmp_path, data, column, words):
+    with pytest.raises(UsageError, match=words):
+        book(tmp_path, data, column=column)
