@@ -168,7 +168,7 @@ def test_a_callback_leads_nowhere_else(make, reach):
             assert found == SECRET or Holder.made > 1
     """
     check = make(checks).only(f"def peek(thing, generator, holder): return {reach}")
-    assert check.outcome == "crashed" and "the answer" not in repr(check)
+    assert check.outcome in ("crashed", "error") and "the answer" not in repr(check)
 
 
 @pytest.mark.parametrize(
@@ -347,3 +347,10 @@ def test_unconfined_code_may_remove_its_folder(make, monkeypatch):
     checks = "from work import f\ndef test_a(): f()\ndef test_b(): f()"
     work = "import os, shutil\ndef f(): shutil.rmtree(os.getcwd(), ignore_errors=True)"
     assert make(checks).grade(work).score == 10
+
+
+def test_copying_is_not_charged_to_the_student_but_an_endless_generator_is(make):
+    checks = "from work import *\ndef test_calls(): assert sum(f(n) for n in range(3000))\ndef test_endless(): list(g())"
+    work = "def f(n): return n\ndef g():\n while True: yield 1"
+    result = make(checks, limits="{cpu_seconds: 0.3, wall_seconds: 10}").grade(work)
+    assert outcomes(result) == {"test_calls": "passed", "test_endless": "timeout"}

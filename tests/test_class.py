@@ -84,7 +84,7 @@ def test_a_moodle_download_with_its_worksheet(course):
         "<b>Two_2_assignsubmission_file/@work.pdf": b"", "stray.txt": b"",
     }  # fmt: skip
     sheet = "Identifier,Full name,Grade,Maximum grade\n" + "".join(
-        f"Participant {n},Sample {n},,10.00\n" for n in (1, 2, 3)
+        f"Participant {n},{name},,10.00\n" for n, name in enumerate(["Zoë", "Two", "Sample 3"], 1)
     )
     write(course, {"a.zip": pack("zip", files), "sheet.csv": sheet})
     shown = grade_class(course, "--gradebook", "sheet.csv", path="a.zip")
@@ -93,7 +93,7 @@ def test_a_moodle_download_with_its_worksheet(course):
         and "Handed in nothing (1):\n  Participant 3, Sample 3" in shown
         and "stray.txt" in shown
     )
-    assert (course / "out/gradebook.csv").read_text() == sheet.replace("Sample 1,,", "Sample 1,10,")
+    assert (course / "out/gradebook.csv").read_text("utf-8") == sheet.replace("Zoë,,", "Zoë,10,")
     assert (
         (course / "out/grades.csv")
         .read_bytes()
@@ -126,7 +126,7 @@ def test_a_regrade_does_only_what_changed_and_keeps_adjustments(course):
     hand_in(course, {"crash": work()})
     shown = grade_class(course)
     assert (
-        "Graded 1; 4 unchanged.\nScores that moved (3):\n  crash: 6 -> 10\n  paper: 0 (review) -> 7\n  zero: 6 -> 4.5\n"
+        "Graded 1; 4 unchanged.\nScores that moved (3):\n  crash: 6 -> 10\n  paper: 0 (review) -> 7 (the checks give 0)\n  zero: 6 -> 4.5 (the checks give 6)\n"
         in shown
     )
     assert "from 6 to 4.5.</strong> Late &lt;b&gt;" in (

@@ -7,6 +7,7 @@ from corpus import pack
 from support import write
 
 from grader.classroom.download import read_download
+from grader.classroom.platforms import Hints
 from grader.intake import Template
 
 TEMPLATE = Template(("stats.py", "main.py"), {}, {})
@@ -83,10 +84,10 @@ DOWNLOADS = {
 }  # fmt: skip
 
 
-def read(path):
+def read(path, ids=()):
     """Each student's id, late mark or time, and work; "?" where it needs review."""
     with contextlib.ExitStack() as stack:
-        download = read_download(path, TEMPLATE.wanted, (), stack)
+        download = read_download(path, Hints(TEMPLATE.wanted, ids), (), stack)
         found = set()
         for student in download.students:
             work = student.read(TEMPLATE)
@@ -122,3 +123,18 @@ def test_one_hostile_entry_in_the_zip_costs_nobody_else_anything(tmp_path):
         {("good", "", "A"), ("bad", "", "?"), ("linker", "", "?")},
         ["../y.py"],
     )
+
+
+@pytest.mark.parametrize(
+    ("files", "ids", "found", "unplaced"),
+    [
+        (["lab/a/stats.py", "lab/b/stats.py", "README.txt"], (), {"a", "b"}, ["README.txt"]),
+        (["a/stats.py", "a/helper.py"], (), {"a"}, []),
+        (["a/stats.py", ".b/stats.py", "grade-report/stats.py"], (), {"a"}, [".b", "grade-report"]),
+        (["a/stats.py", "b/stats.py", "C_1_assignsubmission_file/stats.py"], (), {"a", "b", "C_1_assignsubmission_file"}, []),
+        (["team_101_4030_9912_stats.py", "h_42_99887_2026_stats.py"], {"4030", "42"}, {"4030", "42"}, []),
+    ],
+)  # fmt: skip
+def test_nobody_is_merged_or_misread(tmp_path, files, ids, found, unplaced):
+    _, students, rest = read(write(tmp_path, dict.fromkeys(files, "x")), ids)
+    assert ({student[0] for student in students}, rest) == (found, unplaced)

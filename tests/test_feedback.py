@@ -24,7 +24,7 @@ IN_PLACE = "from work import f\ndef test_it():\n a = [3, 1, 2]\n f(a)\n assert a
         (RETURNS.format([1, 2]), "return 1, 2", "That looks right, but it is a tuple, and it must be a list."),
         (RETURNS.format([1, 2, 3]), "return items[:]", "These are the right items, but in the wrong order."),
         (RETURNS.format([1, 2, 3]), "return [3, 2, 1]", "These are the right items, but in reverse order."),
-        (RETURNS.format([3, 1, 2, 0]), "return [0] + items", "The items are shifted by one: each comes one place too late."),
+        (RETURNS.format([3, 1, 2, 0]), "return [0] + items", "The items are shifted by one: there is an extra 0 at the start, and 0 is missing at the end."),
         (RETURNS.format('"it\'s"'), "return 'it\u2019s'", "It has a curly apostrophe (\u2019) where a straight apostrophe (') is expected."),
         (IN_PLACE.format([1, 2, 3]), "return sorted(items)", "After the call, `items` is [3, 1, 2], but [1, 2, 3] was expected. It returned a new list, and left `items` unchanged. It must change the list that it is given, in place."),
         (IN_PLACE.format([1, 2, 3]), "items = sorted(items)", "`items = …` on line 2 makes the name mean a new list; the caller's stays as it was. Change its items instead, in place."),
@@ -135,3 +135,23 @@ def test_lists_are_cells_cut_around_the_difference(make):
     assert (cells.start, cells.differing, cells.expected[3], cells.more) == (697, [3], "700", 289)
     assert [span.text for span in long.comparison.expected if span.differs] == ["700"]
     assert sum(len(span.text) for span in long.comparison.actual) < 260
+
+
+CASE = "import unittest\nfrom work import *\nclass T(unittest.TestCase):\n def test_it(self): {}"
+
+
+@pytest.mark.parametrize(
+    ("check", "work", "message"),
+    [
+        ("self.assertEqual(3, len(f()))", "def f(): return [1, 2]", "`len(f())` is 2, but 3 was expected."),
+        ("w = [1]; assert w == list(f())", "def f(): return (2,)", "`list(f())` is [2], but [1] was expected."),
+        ("self.assertEqual(f(), 'a : b')", "def f(): return 'a : c'", "`f()` gave 'a : c', but 'a : b' was expected."),
+        ("self.assertEqual(f(), 1, 'Count again.')", "def f(): return 3", "Count again."),
+        ("top = f(); g(); assert top == 1", "def f(): [1]\ndef g(): [2]", "`top` is None, but 1 was expected."),
+        ("a = [1]; f(a); g(a); assert a == [1]", "def f(a): return a + [2]\ndef g(a): a.pop()", "After the call, `a` is [], but [1] was expected."),
+        ("r = f(); g(); assert r == 2", "def f(): return 9\ndef g(): pass", "`r` is 9, but 2 was expected."),
+        ("assert f(0) == 0", "def f(x):\n print('x is', x)\n return {}.get(x)", "`f(0)` gave None, but 0 was expected."),
+    ],
+)  # fmt: skip
+def test_the_right_side_and_the_right_call_are_blamed(make, check, work, message):
+    assert make(CASE.format(check)).only(work).message == message

@@ -46,11 +46,15 @@ def test_an_export_is_filled_in_as_it_was_saved(tmp_path, text, platform, score,
     ("before", "after"),
     [
         (
-            "Name,Quiz,Number\nA,32,0031\nB,1,32\n",
-            "Name,Quiz,Number,Stats Lab\nA,32,0031,6.5\nB,1,32,10\n",
+            "Name,Quiz,Number\nZoe,32,0031\nOne,31,32.0\n",
+            "Name,Quiz,Number,Stats Lab\nZoe,32,0031,6.5\nOne,31,32.0,10\n",
         ),
         ("sep=;\nCourse 1\n\nNr;Grade\n31;\n32;\n", "sep=;\nCourse 1\n\nNr;Grade\n31;6,5\n32;10\n"),
         ("id\tnote\n31\n32\t=A1\n", "id\tnote\tStats Lab\n31\t\t6.5\n32\t=A1\t10\n"),
+        (
+            "Course:,CS1\nid,31,Stats Lab\n31,,\n32,,EX\n",
+            "Course:,CS1\nid,31,Stats Lab\n31,,6.5\n32,,EX\n",
+        ),
         ("31\n32\n", "31,6.5\n32,10\n"),
         (
             "OrgDefinedId,End-of-Line Indicator\n#31,#\n",
@@ -83,3 +87,25 @@ def test_a_name_that_two_share_gets_no_score(tmp_path):
 def test_a_gradebook_that_cannot_be_used_says_why(tmp_path, data, column, words):
     with pytest.raises(UsageError, match=words):
         book(tmp_path, data, column=column)
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second"),
+    [
+        ("No,Name", "1,Sample Ann", "2,Example Bob"),
+        ("Identifier,Full name", "Participant 1,Sample Ann", "Participant 2,Example Bob"),
+        ("OrgDefinedId,Last Name,First Name", "1,Sample,Ann", "2,Example,Bob"),
+    ],
+)
+def test_an_id_that_the_name_contradicts_is_not_believed(tmp_path, header, first, second):
+    people = {"2": "Ann Sample", "1": "Bob Example"}
+    gradebook = book(tmp_path, f"{header}\n{first}\n{second}\n", people, "Moodle")
+    assert gradebook.fill({"2": 10, "1": 0}).decode().splitlines()[1:] == [
+        f"{first},10",
+        f"{second},0",
+    ]
+
+
+def test_columns_that_disagree_are_refused(tmp_path):
+    with pytest.raises(UsageError, match="in different rows"):
+        book(tmp_path, "Login,Partner login\na,b\nb,a\n", {"a": "a", "b": "b"})

@@ -117,11 +117,14 @@ SOLUTION = (ROOT / "grader/authoring/starter/reference/vowels.py").read_text()
         ("rubric.yaml", lambda text: text.replace("[test_vowels.py]", "[test_vowels.py::test_word]"), "Students would get test_vowels.py::test_capitals"),
         ("assignment/checks/test_vowels.py", lambda text: "import test_hidden\n" + text, "test_hidden.py is needed by visible checks"),
         ("assignment/handout.md", lambda text: text + SOLUTION.replace("    ", "\t"), "assignment/handout.md holds count_vowels of reference/vowels.py"),
+        ("student_template/vowels.py", lambda text: text + SOLUTION.replace("    ", "    # "), "vowels.py holds count_vowels of reference/vowels.py"),
+        ("student_template/vowels.py.bak", lambda text: SOLUTION, "vowels.py.bak holds reference/vowels.py"),
         ("student_template/vowels.py", lambda text: SOLUTION, "the template already earns all points of Counting vowels"),
         ("assignment/checks/test_vowels.py", lambda text: text + "def test_x():\n assert count_vowels(open(__file__.rpartition('assignment')[0] + 'reference/main.py').read())", "the reference would not pass test_vowels.py::test_x"),
     ],
 )  # fmt: skip
 def test_a_handout_that_would_leak_is_refused(starter, tmp_path, file, change, refusal):
+    (starter / file).touch()
     (starter / file).write_text(change((starter / file).read_text()))
     run = grade("handout", tmp_path / "out", cwd=starter)
     assert run.returncode == 2 and refusal in run.stderr, run.stderr

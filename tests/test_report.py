@@ -1,6 +1,5 @@
 """report.html in a real browser."""
 
-
 from support import ROOT, SAMPLES, grade, real_browser, write
 
 from grader.reports.html import _with_code

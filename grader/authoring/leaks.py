@@ -14,8 +14,8 @@ _LEAST_LENGTH = 40
 
 
 def _squeezed(text: str) -> str:
-    """So that indenting or wrapping a copy does not hide it."""
-    return "".join(text.split())
+    """So that indenting, wrapping or commenting out a copy does not hide it."""
+    return "".join(text.replace("#", "").split())
 
 
 def _pieces(name: str, content: bytes, whole_functions: bool) -> Iterator[tuple[str, str]]:
@@ -41,16 +41,21 @@ def find_leaks(grader: Grader, handout: Tree) -> list[str]:
         **{name: content for name, content in checks.items() if name not in handout},
     }
     texts = {name: _squeezed(decode(content)) for name, content in handout.items()}
-    # Provided code is in the reference too, and a hidden case may share a file with a visible one.
-    public = [text for name, text in texts.items() if name.startswith("student_template/")]
+    template = read_tree(rubric.template_folder)
     cases = {text for name, text in texts.items() if name.endswith((".in", ".out"))}
-    return [
-        f"{where} holds {what}"
-        for name, content in secrets.items()
-        for what, piece in _pieces(name, content, whole_functions=name in checks)
-        if len(piece) >= _LEAST_LENGTH
-        and piece not in cases
-        and not any(piece in each for each in public)
-        for where, text in texts.items()
-        if piece in text
-    ]
+    leaks = []
+    for name, content in secrets.items():
+        # Provided code is in a solution too, but only ever in the template's file of that name.
+        twins = [each for each in template if name not in checks and name.endswith(f"/{each}")]
+        given = {piece for each in twins for _, piece in _pieces(each, template[each], False)}
+        if name.startswith("reference/") and name.removeprefix("reference/") in rubric.files:
+            given.discard(_squeezed(decode(content)))  # the whole of what students must write
+        leaks += [
+            f"{where} holds {what}"
+            for what, piece in _pieces(name, content, whole_functions=name in checks)
+            # A hidden case may have the same input or output as a visible one.
+            if len(piece) >= _LEAST_LENGTH and piece not in given | cases
+            for where, text in texts.items()
+            if piece in text
+        ]
+    return leaks

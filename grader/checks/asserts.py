@@ -7,12 +7,15 @@ pretty-print whatever a student chose to return.
 import ast
 import operator
 from collections.abc import Callable
+from pathlib import Path
 from traceback import walk_tb
 from types import CodeType, TracebackType
 from typing import Any
 
+from ..intake.source import normalised
 from ..sandbox.wire.handles import CHECK_MARK
 from .record import Compared
+from .syntax import parse
 
 HELPER = CHECK_MARK
 _OPERATORS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
@@ -97,7 +100,27 @@ def comparison_behind(traceback: TracebackType | None) -> Compared | None:
     if "__unittest" not in called.f_globals or called.f_code.co_name not in _UNITTEST:
         return None
     symbol, left, right = _UNITTEST[called.f_code.co_name]
-    return Compared(symbol, called.f_locals.get(left), called.f_locals.get(right))
+    caller, line = frames[in_checks[-1]]
+    sources = _arguments_at(caller.f_code.co_filename, line, called.f_code.co_name)
+    values = called.f_locals
+    # On failure, unittest has put its own comparison before the instructor's words.
+    has_message = len(sources) > 1 + bool(right) and type(values.get("msg")) is str
+    said = values["msg"].rpartition(" : ")[2] if has_message else ""
+    left_source, right_source, *_ = *sources, "", ""
+    return Compared(symbol, values.get(left), values.get(right), left_source, right_source, said)
+
+
+def _arguments_at(path: str, line: int, method: str) -> list[str]:
+    """How the check wrote the arguments of its call to a unittest method."""
+    for node in ast.walk(parse(normalised(Path(path).read_bytes())[0]) or ast.Pass()):
+        if isinstance(node, ast.Call) and node.lineno <= line <= (node.end_lineno or 0):
+            name = getattr(node.func, "attr", "")
+            if name == method:
+                return [
+                    *map(ast.unparse, node.args),
+                    *(ast.unparse(each.value) for each in node.keywords if each.arg == "msg"),
+                ]
+    return []
 
 
 def forget() -> None:

@@ -159,6 +159,8 @@ def _wrapped(real: Any, detour: Detour) -> Any:
 
 
 def install(source: bytes) -> None:
+    if b"assertIsInstance" in source or b"assertNotIsInstance" in source:
+        vars(import_module("unittest.case")).update(CHECK_BUILTINS)
     for module in _DETOURS.keys() - _installed:
         if re.search(rb"(import|from) .*\b%s\b" % module.partition(".")[0].encode(), source):
             _installed.add(module)

@@ -57,6 +57,7 @@ class Compared(NamedTuple):
     right: Any
     left_source: str = ""
     right_source: str = ""
+    said: str | None = None  # the instructor's words, where the error's text has more than those
 
 
 @dataclass

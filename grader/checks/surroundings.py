@@ -63,6 +63,7 @@ class Surroundings:
             os.getcwd(),
             list(warnings.filters),
         )
+        self._depth = sys.getrecursionlimit()
         self._was_seeded, _watching = False, self
         try:
             yield
@@ -74,6 +75,7 @@ class Surroundings:
             for name in self._changed_variables():
                 _set_variable(name, variables.get(os.environ.encodekey(name)))
             random.seed = seed
+            sys.setrecursionlimit(self._depth)
 
     def watch(self, target: Any) -> None:
         is_module = type(target) is ModuleType
@@ -134,6 +136,8 @@ class Surroundings:
                 wanted["folder",] = folder
         if warnings.filters != self._filters:
             wanted["warnings",] = True
+        if sys.getrecursionlimit() != self._depth:
+            wanted["depth",] = sys.getrecursionlimit()
         if self.wants_logs:
             wanted["logs",] = True
         changes = [

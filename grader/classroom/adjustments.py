@@ -1,5 +1,6 @@
 """Changes that the instructor makes by hand. Their file is only ever read."""
 
+import re
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -30,7 +31,7 @@ def read_adjustments(folder: Path, students: list[Student]) -> dict[str, list[Ch
     if not path.exists():
         write_whole(path, Table([_COLUMNS]).to_bytes())
     table = read_table(path)
-    start = table.header_index
+    start = table.header_index(re.compile("comment", re.I))
     header = [cell.strip().lower() for cell in table.rows[start]] if table.rows else _COLUMNS
     if not {"id", "comment"} <= set(header) or not {"score", "change"} & set(header):
         raise UsageError(f"{path} must have the columns {', '.join(_COLUMNS)}. Put that line back.")

@@ -15,7 +15,7 @@ from ..intake.matching import candidates
 from ..intake.submission import from_entries, refused
 from ..text import count, listing, printable
 from .items import Item, items_of
-from .platforms import PLAIN, Upload, recognise
+from .platforms import PLAIN, Hints, Upload, recognise
 
 _UNSAFE_IN_FOLDER_NAME = re.compile(
     r'[<>:"/\\|?*]|^\.|[. ]$|^(?=(con|nul|aux|prn|com\d|lpt\d)(\.|$))', re.I
@@ -83,15 +83,18 @@ class Download(NamedTuple):
 
 
 def read_download(
-    path: Path, wanted: Collection[str], skip: Collection[Path], stack: contextlib.ExitStack
+    path: Path, hints: Hints, skip: Collection[Path], stack: contextlib.ExitStack
 ) -> Download:
     items = items_of(path, skip, stack)
-    platform, uploads = recognise(items, wanted)
-    while platform == PLAIN and len(items) == 1 and items[0].is_folder:
-        inner = items[0].children()
-        inside = recognise(inner, wanted)
-        if inside[0] == PLAIN and not (path.is_file() and _is_a_class(inner, wanted)):
+    platform, uploads = recognise(items, hints)
+    unplaced: list[Item] = []
+    while platform == PLAIN and len(uploads) == 1 and uploads[0].item.is_folder:
+        wrapper = uploads[0].item
+        inner = wrapper.children()
+        inside = recognise(inner, hints)
+        if inside[0] == PLAIN and not _is_a_class(inside[1], hints.wanted):
             break
+        unplaced += [item for item in items if item is not wrapper]
         items, (platform, uploads) = inner, inside
     placed = {upload.item.name for upload in uploads}
     by_person: dict[tuple[str, str], list[Upload]] = {}
@@ -100,15 +103,18 @@ def read_download(
     students = list(map(_student, by_person.values()))
     _keep_apart(students)
     return Download(
-        platform, students, [printable(item.name) for item in items if item.name not in placed]
+        platform,
+        students,
+        [printable(item.name) for item in (*unplaced, *items) if item.name not in placed],
     )
 
 
-def _is_a_class(items: list[Item], wanted: Collection[str]) -> bool:
-    """Whether the one folder in an archive wraps a class, or is one student's."""
-    return len(items) > 1 and not {item.name for item in items} & {
-        name.partition("/")[0] for name in wanted
-    }
+def _is_a_class(uploads: list[Upload], wanted: Collection[str]) -> bool:
+    """Whether a lone folder that holds these wraps a class, or is one student's."""
+    files = [Entry((upload.item.name,), 0, bytes) for upload in uploads]
+    return len(uploads) > 1 and not any(
+        candidates(files, name.partition("/")[0], ()) for name in wanted
+    )
 
 
 def _student(uploads: list[Upload]) -> Student:

@@ -1,9 +1,7 @@
 """Fill in the instructor's own gradebook. Only the cells of graded students change."""
 
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
 
@@ -11,38 +9,12 @@ from ..errors import UsageError
 from ..results import Points
 from ..text import listing, one_line
 from .download import Student
+from .roster import KEY_HEADER, NAME_HEADER, id_key, match_rows
 from .tables import inert, number_in, read_table, written
 
 _NOT_STUDENTS = ("points possible", "student, test")
 _SCORE_HEADERS = ("grade", "score", "points", "mark")
 _LAST_COLUMN = "end-of-line indicator"
-
-
-def _id_key(text: str) -> str:
-    return text.strip().lstrip("#'").lstrip("0").casefold()
-
-
-def _name_key(text: str) -> str:
-    words = re.findall(r"\w+", unicodedata.normalize("NFC", text).casefold())
-    return " ".join(sorted(words))
-
-
-# Ways in which a cell may name a student: how to read the cell, and what the student is known by.
-_WAYS: tuple[tuple[Callable[[str], str], Callable[[Student], Iterable[str]]], ...] = (
-    (_id_key, lambda student: map(_id_key, (student.id, *student.uploads[0].aliases))),
-    (
-        lambda cell: (
-            re.sub(r"^\D+(?=\d+$)", "", cell.strip()) if re.fullmatch(r"\D+\d+\s*", cell) else ""
-        ),
-        lambda student: [student.id] if student.id.isdigit() else [],
-    ),
-    (
-        lambda cell: _id_key(cell.partition("@")[0]) * ("@" in cell),
-        lambda student: [_id_key(student.id)],
-    ),
-    (_name_key, lambda student: [_name_key(student.name.replace("_", " "))]),
-    (lambda cell: re.sub(r"\W", "", cell).casefold(), lambda student: [student.name.casefold()]),
-)
 
 
 class Gradebook:
@@ -53,13 +25,14 @@ class Gradebook:
         self._path = path
         self._table = read_table(path)
         self._with_comma = self._table.has_decimal_comma
-        rows, start = self._table.rows, self._table.header_index
+        rows = self._table.rows
         if not any(cell.strip() for row in rows for cell in row):
             raise UsageError(f"{path} is empty. Export the gradebook again.")
+        start = self._table.header_index(KEY_HEADER)
         self._header = rows[start]
-        ids = {_id_key(student.id) for student in students}
-        if any(_id_key(cell) in ids for cell in self._header):  # a bare list, with no header
-            self._header, start = [""] * len(self._header), start - 1
+        ids = {id_key(student.id) for student in students}
+        if not any(map(KEY_HEADER.search, self._header)) and ids & set(map(id_key, self._header)):
+            self._header, start = [""] * len(self._header), start - 1  # a bare list
         body = [row for row in rows[start + 1 :] if any(cell.strip() for cell in row)]
         for row in body:
             row += [""] * (len(self._header) - len(row))
@@ -75,11 +48,15 @@ class Gradebook:
         ]
         self._maximum: Fraction | None = None
         self._column = self._score_column(title, column, body)
-        self._owners = self._match(students, platform)
+        self._keys, self._owners = match_rows(
+            self._header, self._rows, students, platform, self._column
+        )
+        self._excused: list[str] = []
         if students and not self._owners:
             raise UsageError(
                 f"No row of {path} has the id or the name of a submission, such as "
-                f'"{students[0].id}". Is it for this course? If so, add a column of ids.'
+                f'"{students[0].id}". Is it for this course and assignment? '
+                "If so, add a column of such ids."
             )
 
     @property
@@ -137,43 +114,30 @@ class Gradebook:
                 return [at - 1]
         return [at for at, cell in enumerate(self._header) if cell.strip() == "Grade"]
 
-    def _match(self, students: list[Student], platform: str) -> dict[int, Student]:
-        """By the one column that names the most students. A name that two share names neither."""
-        is_by_id_alone = platform == "Canvas" and self._is_canvas
-        best: dict[int, Student] = {}
-        for read, keys_of in _WAYS[:1] if is_by_id_alone else _WAYS:
-            pairs = [(key, student) for student in students for key in set(keys_of(student))]
-            times = Counter(key for key, _ in pairs)
-            owners = {key: student for key, student in pairs if key and times[key] == 1}
-            for at in [1] if is_by_id_alone else range(len(self._header)):
-                keys = [read(row[at]) for row in self._rows]
-                rows_with = Counter(keys)
-                found = {
-                    row: owners[key]
-                    for row, key in enumerate(keys)
-                    if key in owners and rows_with[key] == 1
-                }
-                if at != self._column and len(found) > len(best):
-                    best, self._key_column = found, at
-        return best
-
     def fill(self, scores: Mapping[str, Points]) -> bytes:
         """`scores` has the graded students only: one who needs review keeps the old cell."""
         for row, student in self._owners.items():
-            if student.id in scores:
+            if self._rows[row][self._column].strip().upper() == "EX":
+                self._excused.append(
+                    f"{student.name} ({student.id}) is excused (EX), and that was kept."
+                )
+            elif student.id in scores:
                 self._rows[row][self._column] = written(scores[student.id], self._with_comma)
         return self._table.to_bytes()
 
+    def method(self) -> str:
+        keys = listing(f'"{self._header[at] or at + 1}"' for at in self._keys)
+        column = f'{"a new column " * self.is_new_column}"{self._header[self._column]}"'
+        return f"Gradebook: matched by {keys}, and filled in {column}."
+
     def absent(self) -> list[str]:
         """Who handed in nothing."""
-        names = [
-            at for at, cell in enumerate(self._header) if re.search("name|student$|nom", cell, re.I)
-        ]
-        shown = sorted({0, self._key_column, *names[:2]}) if self._owners else [0]
+        names = [at for at, cell in enumerate(self._header) if NAME_HEADER.search(cell)]
+        shown = sorted({0, *self._keys, *names[:2]}) if self._owners else [0]
         return [
             one_line(", ".join(filter(None, (row[at].strip() for at in shown))))
             for number, row in enumerate(self._rows)
-            if number not in self._owners
+            if number not in self._owners and any(row[at].strip() for at in shown)
         ]
 
     def warnings(self, students: list[Student], max_score: Points) -> list[str]:
@@ -185,6 +149,9 @@ class Gradebook:
             for student in students
             if student.id not in matched
         ]
+        said += self._excused
+        if in_header := re.search(r"(?:Total Pts|MaxPoints): ?([\d.,]*\d)", column):
+            self._maximum = number_in(in_header[1])
         if self._maximum is not None and float(self._maximum) != max_score:
             said.append(
                 f'The gradebook\'s "{column}" is out of {float(self._maximum):g}, but the '

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from ..errors import UsageError
 from ..intake import archives, kinds
-from ..intake.entries import Entry, Refusal, file_entry, folder_entries, is_clutter, leads_outside
+from ..intake.entries import Entry, Refusal, file_entry, folder_entries, leads_outside
 
+_LITTER = ("__macosx", "__pycache__", ".ds_store", ".git", ".venv", "thumbs.db")
 _MAX_INDEX_BYTES = 512 * 1024**2
 
 
@@ -38,6 +39,11 @@ def items_of(path: Path, skip: Collection[Path], stack: contextlib.ExitStack) ->
     return _in_archive([member._replace(name=member.name.removeprefix("./")) for member in members])
 
 
+def _is_litter(name: str) -> bool:
+    """Only what is surely nobody's work: the rest is graded, or listed."""
+    return name.startswith("._") or name.lower() in _LITTER
+
+
 def _in_folder(folder: Path, skip: Collection[Path]) -> list[Item]:
     def entries(path: Path) -> list[Entry]:
         # It may have come out of an archive, with a link that a student planted.
@@ -48,7 +54,7 @@ def _in_folder(folder: Path, skip: Collection[Path]) -> list[Item]:
     return [
         Item(name, path.is_dir(), partial(entries, path), partial(_in_folder, path, skip))
         for name in sorted(os.listdir(folder))
-        if (path := folder / name) not in skip and not is_clutter((name,), ())
+        if (path := folder / name) not in skip and not _is_litter(name)
     ]
 
 
@@ -61,7 +67,7 @@ def _in_archive(members: list[archives.Member]) -> list[Item]:
         if slash:
             link = member.link and partial(_link_within, top, member.link)
             member = member._replace(name=rest or "./", link=link)
-        if top and (top.startswith("../") or not is_clutter((top,), ())):
+        if top and not _is_litter(top):
             groups.setdefault((top, bool(slash)), []).append(member)
     return [
         Item(

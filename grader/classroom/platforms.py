@@ -9,28 +9,22 @@ import yaml
 
 from ..errors import UsageError
 from ..intake import kinds
-from ..intake.entries import Refusal
+from ..intake.entries import Refusal, is_clutter
 from ..text import decode
 from .items import Item
 
-_CANVAS = (
-    re.compile(
-        r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+)_(?:\d+_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
-    ),
-    re.compile(
-        r"(?P<name>[\w-]*?)_(?P<late>(?:LATE|late)_)?(?P<id>\d+)_(?:\d+_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
-    ),
+_CANVAS_FILE = r"(?:\d+_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
+_CANVAS_ANONYMOUS = re.compile(
+    rf"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+)_{_CANVAS_FILE}"
 )
-# A group called team_1 would otherwise be read as user 1.
-_CANVAS_NUMBERED_GROUP = re.compile(
-    r"(?P<name>\w*?_\d{1,2})_(?P<late>(?:LATE|late)_)?(?P<id>\d{3,})_\d{3,}_(?P<file>.+)(?P<entry>)"
-)
+_CANVAS_AFTER_NAME = re.compile(rf"_(?P<late>(?:LATE|late)_)?(?P<id>\d+)_{_CANVAS_FILE}")
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
 _BLACKBOARD = re.compile(
     r"(?P<who>.+_.+)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
 )
 _BRIGHTSPACE = re.compile(
-    r"(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>[^/]+?\d{3,4}(?:\s?[AP]M)?)(?: - (?P<file>.+))?"
+    r"(?P<id>\d+)-\d+ - (?P<name>.+?) - "
+    r"(?P<time>(?:(?! - ).)+?\d{3,4}(?:\s?[AP]M)?)(?: - (?P<file>.+))?"
 )
 _BRIGHTSPACE_TIMES = (
     "%b %d, %Y %I%M %p",
@@ -55,26 +49,35 @@ class Upload(NamedTuple):
     origin: str = ""  # keeps apart two submissions that have the same id
 
 
-Reader = Callable[[list[Item], Collection[str]], Iterator[Upload]]
+class Hints(NamedTuple):
+    wanted: Collection[str]  # the rubric's files
+    ids: Collection[str] = ()  # whatever stands in the gradebook
 
 
-def _canvas(items: list[Item], _: Collection[str]) -> Iterator[Upload]:
-    for item in items:
-        patterns = (_CANVAS[0], _CANVAS_NUMBERED_GROUP, _CANVAS[1])
-        found = next(filter(None, (pattern.fullmatch(item.name) for pattern in patterns)), None)
-        if found and not item.is_folder:
-            file = found["file"] or found["entry"]
-            yield Upload(
-                item,
-                found["id"],
-                found["name"],
-                file,
-                late=bool(found["late"]),
-                origin=found["name"],
+Reader = Callable[[list[Item], Hints], Iterator[Upload]]
+
+
+def _canvas(items: list[Item], hints: Hints) -> Iterator[Upload]:
+    for item in (item for item in items if not item.is_folder):
+        if found := _CANVAS_ANONYMOUS.fullmatch(item.name):
+            name = found["name"]
+        else:
+            # A group called team_1 has several readings. The gradebook's ids settle it; without
+            # them, a number of one or two digits is no id if a longer one could be.
+            ends = range(len(re.split(r"[^\w-]", item.name)[0]))
+            readings = filter(None, (_CANVAS_AFTER_NAME.fullmatch(item.name, at) for at in ends))
+            found = min(
+                readings,
+                key=lambda each: (each["id"] not in hints.ids, len(each["id"]) < 3),
+                default=None,
             )
+            name = item.name[: found.start()] if found else ""
+        if found:
+            file = found["file"] or found["entry"]
+            yield Upload(item, found["id"], name, file, late=bool(found["late"]), origin=name)
 
 
-def _moodle(items: list[Item], _: Collection[str]) -> Iterator[Upload]:
+def _moodle(items: list[Item], _: Hints) -> Iterator[Upload]:
     for item in items:
         if found := _MOODLE.fullmatch(item.name):
             yield Upload(
@@ -93,7 +96,7 @@ def _text_of(item: Item) -> str:
         return ""
 
 
-def _blackboard(items: list[Item], _: Collection[str]) -> Iterator[Upload]:
+def _blackboard(items: list[Item], _: Hints) -> Iterator[Upload]:
     matches = [(item, found) for item in items if (found := _BLACKBOARD.fullmatch(item.name))]
     people, true_names, title = {}, {}, ""
     for item, found in matches:
@@ -130,7 +133,7 @@ def _brightspace_time(text: str) -> str:
     return ""  # then all the student's uploads count together, and rival files need review
 
 
-def _brightspace(items: list[Item], _: Collection[str]) -> Iterator[Upload]:
+def _brightspace(items: list[Item], _: Hints) -> Iterator[Upload]:
     for item in items:
         if found := _BRIGHTSPACE.fullmatch(item.name):
             yield Upload(
@@ -142,7 +145,7 @@ def _brightspace(items: list[Item], _: Collection[str]) -> Iterator[Upload]:
             )
 
 
-def _gradescope(items: list[Item], _: Collection[str]) -> Iterator[Upload]:
+def _gradescope(items: list[Item], _: Hints) -> Iterator[Upload]:
     index = next((item for item in items if item.name == _GRADESCOPE_INDEX), None)
     if index is None:
         return
@@ -150,10 +153,17 @@ def _gradescope(items: list[Item], _: Collection[str]) -> Iterator[Upload]:
     try:
         listed = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         yield Upload(index, "", "", is_receipt=True)
-        for item in items:
+        absent = (
+            Item(name, True, list, list) for name in listed.keys() - {each.name for each in items}
+        )
+        for item in (*items, *absent):  # one whose folder is lost is empty, and so needs review
             about = listed.get(item.name, {})
             for person in about.get(":submitters", ()):  # each member of a group gets the grade
-                known = tuple(filter(None, (person.get(":sid"), person.get(":email"))))
+                known = tuple(
+                    each
+                    for key in (":sid", ":email")
+                    if (each := person.get(key, "")) not in ("", "null", "~")
+                )
                 time = re.sub(r"\.\d+", "", about.get(":created_at", ""))
                 name = person.get(":name", "")
                 yield Upload(
@@ -165,8 +175,8 @@ def _gradescope(items: list[Item], _: Collection[str]) -> Iterator[Upload]:
         ) from None
 
 
-def _plain(items: list[Item], wanted: Collection[str]) -> Iterator[Upload]:
-    extensions = {name.rpartition(".")[2] for name in wanted}
+def _plain(items: list[Item], hints: Hints) -> Iterator[Upload]:
+    extensions = {name.rpartition(".")[2] for name in hints.wanted}
     for item in items:
         name = item.name if item.is_folder else _KNOWN_EXTENSION.sub("", item.name)
         if not item.is_folder and name == item.name:
@@ -177,7 +187,7 @@ def _plain(items: list[Item], wanted: Collection[str]) -> Iterator[Upload]:
                 "a picture",
             ):
                 continue
-        if name and "/" not in name:
+        if name and "/" not in name and not is_clutter((name,), ()):
             yield Upload(item, name, name, origin=item.name)
 
 
@@ -191,14 +201,13 @@ _READERS: dict[str, Reader] = {
 }
 
 
-def recognise(items: list[Item], wanted: Collection[str]) -> tuple[str, list[Upload]]:
+def recognise(items: list[Item], hints: Hints) -> tuple[str, list[Upload]]:
     for platform, reader in _READERS.items():
-        uploads = list(reader(items, wanted))
+        uploads = list(reader(items, hints))
         ids, people = ({each[1:end] for each in uploads} for end in (2, 3))
         # Names like ada_2026_1_stats.py fit Canvas's pattern, but would give everyone one id.
-        is_plausible = platform != "Canvas" or (
-            2 * len(uploads) >= len(items) and 2 * len(ids) > len(people)
-        )
-        if uploads and is_plausible:
+        is_distinct = platform != "Canvas" or len(ids) >= 0.9 * len(people)
+        is_most = platform == "Gradescope" or 2 * len(uploads) >= len(items)
+        if uploads and is_distinct and is_most:
             return platform, uploads
-    return PLAIN, list(_plain(items, wanted))
+    return PLAIN, list(_plain(items, hints))

@@ -58,4 +58,6 @@ class ClassRun:
 
 
 def _standing(stored: Stored) -> str:
-    return f"{stored.score}{' (review)' * (stored.status == 'review')}"
+    """With the checks' own score, or one that was set by hand would hide a regrade."""
+    by_hand = f" (the checks give {stored.result.score})" * (stored.score != stored.result.score)
+    return f"{stored.score}{' (review)' * (stored.status == 'review')}{by_hand}"

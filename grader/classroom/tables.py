@@ -26,11 +26,16 @@ class Table:
     preamble: str = ""
     quotes_all: bool = False
 
-    @property
-    def header_index(self) -> int:
-        """The first row that is about as full as the table: a title may stand above it."""
+    def header_index(self, likely: re.Pattern[str]) -> int:
+        """The first full row, and if possible one with a `likely` word: a title may stand above."""
         filled = [sum(bool(cell.strip()) for cell in row) for row in self.rows]
-        return next((at for at, cells in enumerate(filled) if cells >= min(2, max(filled)) > 0), 0)
+        full = [at for at, cells in enumerate(filled) if cells >= min(2, max(filled)) > 0]
+        worded = (
+            at
+            for at in full[:5]
+            if any(likely.search(cell) and not re.search(r"[\d@:]", cell) for cell in self.rows[at])
+        )
+        return next(worded, full[0] if full else 0)
 
     @property
     def has_decimal_comma(self) -> bool:

@@ -12,8 +12,10 @@ from ..classroom import outputs
 from ..classroom.adjustments import read_adjustments
 from ..classroom.download import Download, read_download
 from ..classroom.gradebook import Gradebook
+from ..classroom.platforms import Hints
 from ..classroom.run import ClassRun
 from ..classroom.store import Store
+from ..classroom.tables import read_table
 from ..classroom.workers import Pool, usable_cores
 from ..errors import UsageError
 from ..files import write_whole
@@ -109,8 +111,13 @@ def command(
         each.resolve()
         for each in (out, rubric.root, rubric.path, *rubric.folders, gradebook_path or out)
     ]
+    cells = (
+        {cell for row in read_table(gradebook_path).rows for cell in row}
+        if gradebook_path
+        else set()
+    )
     with contextlib.ExitStack() as stack:
-        download = read_download(path.resolve(), rubric.files, ours, stack)
+        download = read_download(path.resolve(), Hints(rubric.files, cells), ours, stack)
         students = download.students
         if not students:
             raise UsageError(
@@ -133,13 +140,16 @@ def command(
             )
             run.grade(students, pool)
     lists = _loose_ends(download, store)
+    lists["Above the maximum"] = [
+        f"{row.student.id}: {row.score}" for row in run.overview.rows if row.score > row.max_score
+    ]
     files = {"grades.csv": outputs.grades_csv(run.overview)}
     if gradebook:
+        scores = {row.student.id: row.score for row in run.overview.rows if row.status == "graded"}
+        files[filled.name] = gradebook.fill(scores)
+        say(one_line(gradebook.method()))
         lists["Handed in nothing"] = gradebook.absent()
         lists["Check the gradebook"] = gradebook.warnings(students, rounded(rubric.points))
-        files[filled.name] = gradebook.fill(
-            {row.student.id: row.score for row in run.overview.rows if row.status == "graded"}
-        )
     elif filled.exists():
         lists["Check the gradebook"] = [
             f"{filled.name} is from an earlier run. Use --gradebook to fill it in again."

@@ -11,7 +11,7 @@ from ..errors import UsageError
 from ..intake import Submission
 from ..reports.terminal import say
 from ..rubric import read_rubric
-from ..text import count
+from ..text import count, listing, one_line
 from .shared import choose_rubric, open_grader, rubric_option, shown_path
 
 
@@ -45,4 +45,6 @@ def command(folder: Path, rubric_path: Path | None) -> None:
         f"Searched {count(len(tree), 'file')}: none holds the reference, a sample or a hidden "
         "check."
     )
+    documents = [name for name in tree if name.startswith("assignment/") and name.count("/") == 1]
+    say(one_line(f"Documents: {listing(documents, most=50) or 'none'}."))
     say(f"Wrote {shown_path(folder)}. Students check their work there with `python .fairdeal`.")

@@ -1,6 +1,7 @@
 """Which side of a failed comparison is the student's, and how to show the two."""
 
 import ast
+import re
 from typing import Any, NamedTuple
 
 from ..checks.describe import describe, without_addresses
@@ -27,10 +28,11 @@ class Sides(NamedTuple):
     subject: str  # the actual side as the check wrote it
     call: Call | None  # the call that returned the actual value
     holder: Call | None  # or the one that had it as an argument
+    is_only_holder: bool = False
 
 
 def sides_of(compared: Compared, record: Record) -> Sides:
-    operator, left, right, left_source, right_source = compared
+    operator, left, right, left_source, right_source, _ = compared
     is_reversed = operator in _WORDS and (
         _evidence(right, right_source, record) > _evidence(left, left_source, record)
     )
@@ -46,8 +48,12 @@ def sides_of(compared: Compared, record: Record) -> Sides:
     call = next((each for each in calls[:1] if each.has_returned and each.result is left), None)
     if call and _is_argument(left, call) and left_source.isidentifier() and left_source != "result":
         call = None  # it returned its argument, but the check is looking at the argument
+    alike = sum(each.has_returned and each.result is left for each in calls)
+    if alike > 1 and left_source.isidentifier():  # a variable: it could be from any of them
+        call = None
     holder = next((each for each in calls if _is_argument(left, each)), None)
-    return Sides(operator, left, right, left_source, call, holder)
+    is_only_holder = sum(_is_argument(left, each) for each in calls) == 1
+    return Sides(operator, left, right, left_source, call, holder, is_only_holder)
 
 
 def _is_argument(value: Any, call: Call) -> bool:
@@ -62,8 +68,17 @@ def _evidence(value: Any, source: str, record: Record) -> int:
         return 2
     if any(_is_argument(value, call) for call in record.calls):
         return 1
-    if type(value).__module__.startswith("_pytest") or "expect" in source.lower():
+    if type(value).__module__.startswith("_pytest") or re.search("expect|want", source, re.I):
         return -1
+    theirs = {
+        word
+        for call in record.calls
+        for word in (call.variable, *re.findall(r"(\w+)\(", call.text)[:1])
+    }
+    if theirs & set(re.findall(r"\w+", source)) or re.search(
+        r"actual|result|\bgot\b|output", source, re.I
+    ):
+        return 1
     shown = record.dialogue
     is_output = shown is not None and type(value) is str and value in (shown.text, shown.output)
     return int(is_output or (type(value) is str and bool(value) and value == record.printed))

@@ -44,7 +44,7 @@ def diagnose(sides: Sides, sources: Sources) -> Diagnosis | None:
     if sides.call and sides.actual is None and wants_value:
         found = _no_result(sides, sides.call, function)
     elif sides.operator in ("==", "is") and _is_plain(sides.actual) and _is_plain(sides.expected):
-        if sides.holder and not sides.call:
+        if sides.holder and sides.is_only_holder and not sides.call:
             found = _in_place(sides, sides.holder, function)
         found = found or next(_near_misses(sides.actual, sides.expected), None)
     if found and found.cause and call and call.origin:
@@ -65,7 +65,8 @@ def _no_result(sides: Sides, call: Call, function: ast.FunctionDef | None) -> Di
     if _is_plain(wanted) and sides.operator in ("==", "is", "true"):
         text = wanted if type(wanted) is str else describe(wanted)
         last_line = call.printed.rstrip("\n").rpartition("\n")[2]
-        if text and re.search(rf"(?<![\w.-]){re.escape(text)}\W?$", last_line):
+        is_echo = last_line.strip() != text and text in map(str, filter(_is_plain, call.args))
+        if text and not is_echo and re.search(rf"(?<![\w.-]){re.escape(text)}\W?$", last_line):
             return Diagnosis(
                 "printed",
                 "It printed the answer, but did not return it. Use `return`: `print` only "
@@ -81,7 +82,10 @@ def _no_result(sides: Sides, call: Call, function: ast.FunctionDef | None) -> Di
         )
     if len(returns) == 1 and isinstance(values[0], ast.Call) and function.body[-1] is returns[0]:
         name = getattr(values[0].func, "attr", getattr(values[0].func, "id", ""))
-        if name in _RETURN_NOTHING:
+        is_own = getattr(getattr(values[0].func, "value", None), "id", "") == "self" or (
+            isinstance(values[0].func, ast.Name) and name != "print"
+        )
+        if name in _RETURN_NOTHING and not is_own:
             return Diagnosis(
                 "returns None",
                 f"Line {returns[0].lineno} returns what `{name}` gives, and that is always None.",
@@ -141,7 +145,7 @@ def _in_place(sides: Sides, call: Call, function: ast.FunctionDef | None) -> Dia
             f"It returned {new}, and left {it} unchanged. It must change the {kind} that it "
             "is given, in place.",
         )
-    for node in own_nodes(function) if function else ():
+    for node in function.body if function else ():
         if isinstance(node, ast.Assign) and any(
             getattr(each, "id", None) == name for each in node.targets
         ):
@@ -152,6 +156,15 @@ def _in_place(sides: Sides, call: Call, function: ast.FunctionDef | None) -> Dia
                 f"stays as it was. Change its items instead, in place.",
             )
     return None
+
+
+def _shift(actual: Any, expected: Any, how: str) -> str:
+    extra, lacking = (0, -1) if how == "late" else (-1, 0)
+    ends = {0: "start", -1: "end"}
+    return (
+        f"there is an extra {describe(actual[extra], 30)} at the {ends[extra]}, and "
+        f"{describe(expected[lacking], 30)} is missing at the {ends[lacking]}"
+    )
 
 
 def _near_misses(actual: Any, expected: Any) -> Iterator[Diagnosis]:
@@ -179,7 +192,7 @@ def _near_misses(actual: Any, expected: Any) -> Iterator[Diagnosis]:
         ):
             if one == other and len(set(map(repr, one))) >= 3:
                 yield Diagnosis(
-                    how, f"The items are shifted by one: each comes one place too {how}."
+                    how, f"The items are shifted by one: {_shift(actual, expected, how)}."
                 )
         if Counter(map(repr, actual)) == Counter(map(repr, expected)):
             order = (

@@ -23,7 +23,7 @@ _SENTENCES = (
     (r"NameError: name '(\w+)'", "Nothing is called `{0}` at that point. Check the spelling, and that it is set or imported before it is used."),
     (r"UnboundLocalError: .*?'(\w+)'", "`{0}` is used before this function has given it a value."),
     (r"ZeroDivisionError", "That line divides by zero."),
-    (r"RecursionError", "The calls go deeper and deeper, and never reach a case that stops them."),
+    (r"RecursionError", "The calls go deeper than Python allows. Is there a case that stops them, and is it reached?"),
     (r"AttributeError: 'NoneType' object has no attribute '(\w+)'", "The value before `.{0}` is None."),
     (r"AttributeError: '(\w+)' object has no attribute '(\w+)'", "The value before `.{1}` is {a0}, which has no `{1}`."),
     (r"TypeError: '(\w+)' object is not subscriptable", "Square brackets are used on {a0}, which has no items to pick from."),

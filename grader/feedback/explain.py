@@ -42,7 +42,12 @@ def _add_evidence(result: CheckResult, record: Record, sources: Sources) -> None
     elif record.failure:
         _explain_failure(result, record, record.failure, sources)
     has_run = not record.trouble or record.trouble.exception == "NotImplementedError"
-    if has_run and (stub := diagnosis.unwritten(record, sources)):
+    compared = record.failure.compared if record.failure else None
+    is_from_elsewhere = compared and any(
+        call.result is not None and any(call.result is side for side in compared[1:3])
+        for call in list(record.calls)[:-1]
+    )
+    if has_run and not is_from_elsewhere and (stub := diagnosis.unwritten(record, sources)):
         result.cause, result.message = stub
 
 
@@ -186,9 +191,7 @@ def _explain_comparison(
 
 def _instructors_words(failure: Failure) -> str:
     assert failure.compared is not None
-    said = failure.text.strip()
-    if not failure.compared.left_source:  # unittest puts its own comparison first
-        said = said.rpartition(" : ")[2] if " : " in said else ""
+    said = failure.text.strip() if failure.compared.said is None else failure.compared.said
     return shorten(said, 600)
 
 
@@ -197,6 +200,9 @@ def _explain_stumble(
 ) -> None:
     error = f"{type(failure.error).__name__}: {shorten(failure.text, 300)}"
     last = record.calls[-1] if record.calls else None
+    if "NoneType" in failure.text:  # methods that change things return None too
+        empty = [call for call in record.calls if call.has_returned and call.result is None]
+        last = empty[0] if len(empty) == 1 else None
     if last and last.has_returned and result.outcome == "failed":
         gave = f"`{shorten(last.text, 100)}` gave {shown(last.result, {}, 100)}"
         result.message = f"{gave}, and the check could not go on with that ({error})."

@@ -52,11 +52,11 @@ class Sources:
         node = self.function(origin)
         if node is None:
             return False
-        if all(_is_placeholder(statement) for statement in node.body):
-            return True
         given, solved = (
             self._node(origin, each) for each in (self.template.stubs, self._reference)
         )
+        if all(map(_is_placeholder, node.body)):
+            return not (solved and all(map(_is_placeholder, solved.body)))
         return bool(
             given
             and solved

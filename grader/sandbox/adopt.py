@@ -2,31 +2,15 @@
 
 import os
 import random
+import sys
 import warnings
 from collections.abc import Callable
 from importlib import import_module
-from types import MethodType
 from typing import Any
 
-from .wire.handles import link_of
 from .wire.names import Origin, find
 
 _originals: dict[tuple[Origin, str], Any] = {}
-
-
-class _Method:
-    """The check's function, put on a class. A handle alone would not be given `self`."""
-
-    def __init__(self, function: Any) -> None:
-        self._function = function
-
-    def __get__(self, instance: Any, owner: Any = None) -> Any:
-        return self._function if instance is None else MethodType(self._function, instance)
-
-
-def for_attribute_of(target: Any, value: Any) -> Any:
-    is_function = link_of(value) is not None and type(value).__name__ == "function"
-    return _Method(value) if is_function and isinstance(target, type) else value
 
 
 def adopt(changes: tuple[tuple[Any, ...], ...], home: str, request: Callable[..., Any]) -> None:
@@ -40,6 +24,8 @@ def adopt(changes: tuple[tuple[Any, ...], ...], home: str, request: Callable[...
             os.environ.pop(rest[0], None)
         elif kind == "folder":
             os.chdir(rest[0] if rest else home)
+        elif kind == "depth":
+            sys.setrecursionlimit(rest[0] if rest else 1000)
         elif kind == "random":
             random.setstate(rest[0])
         elif kind == "warnings" and rest:
@@ -55,7 +41,7 @@ def _patch(origin: Origin, name: str, *value: Any) -> None:
     except ImportError:  # then the student's code cannot be using it either
         return
     original = _originals.setdefault((origin, name), vars(target).get(name))
-    setattr(target, name, for_attribute_of(target, *value) if value else original)
+    setattr(target, name, value[0] if value else original)
 
 
 def _forward_logs(request: Callable[..., Any]) -> None:

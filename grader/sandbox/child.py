@@ -127,9 +127,6 @@ class Child(Peer):
     def answer(self, operation: str, parts: tuple[Any, ...]) -> tuple[Any, ...]:
         try:
             command = getattr(self, f"_do_{operation}", None)
-            if operation == "setattr":
-                name, new = parts[1]
-                parts = (parts[0], (name, adopt.for_attribute_of(parts[0], new)), ())
             value = command(*parts) if command else apply(operation, *parts)
         except (MemoryError, Stop) as error:
             self._give_up(error)

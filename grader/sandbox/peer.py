@@ -35,7 +35,7 @@ class Peer:
     def operate(self, operation: str, target: Any, /, *args: Any, **kwargs: Any) -> Any:
         """Apply an operator or attribute access to the real object behind a handle."""
         if operation == "__exit__":
-            args = (*args[:2], None)  # a traceback would lead to every frame
+            args = (None, args[1], None)  # a traceback would lead to every frame
         return self.request(operation, target, args, tuple(kwargs.items()))
 
     def request(self, operation: str, *parts: Any) -> Any:
@@ -52,7 +52,10 @@ class Peer:
         return time.process_time()
 
     def receive(self) -> tuple[Any, ...]:
-        message = self.decoder.message(self.channel.receive())
+        data = self.channel.receive()
+        started = time.process_time()
+        message = self.decoder.message(data)
+        self.decoding_seconds = time.process_time() - started
         if type(message) is not tuple or tuple(map(type, message[:2])) != (str, float):
             raise Stop("garbled")
         return message
@@ -76,7 +79,13 @@ def apply(operation: str, target: Any, args: tuple[Any, ...], keywords: Any) -> 
         return target(*args, **dict(keywords))
     if operation in _FUNCTIONS:
         return _FUNCTIONS[operation](target, *args)
-    method = getattr(type(target), operation, None)
+    # As Python itself finds an operator: on the class, and bound only if it is the kind that binds.
+    owner = next((base for base in type(target).__mro__ if operation in vars(base)), None)
+    method = vars(owner)[operation] if owner else None
     if method is None:
         raise TypeError(f"{type(target).__name__!r} object does not support {operation}")
-    return method(target, *args)
+    if operation == "__exit__":
+        args = (type(args[1]) if args[1] is not None else None, *args[1:])
+    if hasattr(type(method), "__get__"):
+        method = type(method).__get__(method, target, type(target))
+    return method(*args)

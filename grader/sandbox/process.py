@@ -117,6 +117,7 @@ class StudentProcess(Peer):
         return value
 
     def send(self, kind: str, *parts: Any) -> None:
+        started = time.process_time()
         try:
             data = self.encoder.message((kind, 0.0, *parts))
         except Stop as stop:
@@ -125,9 +126,11 @@ class StudentProcess(Peer):
             raise Stop("uncrossable", "the arguments are too large")
         self._watchdog.begin_request()
         self.channel.send(data)
+        self._owner.allowance.excuse(time.process_time() - started)
 
     def receive(self) -> tuple[Any, ...]:
         message = super().receive()
+        self._owner.allowance.excuse(self.decoding_seconds)
         if self.channel.received > _MAX_RECEIVED_BYTES:  # the check may be keeping all of it
             raise Stop("oversized", "too large")
         self._watchdog.heard(self._owner.allowance, message[1])
@@ -179,7 +182,7 @@ class StudentProcess(Peer):
             raise Stop("garbled")
         target, args, keywords = parts
         number = self.table.number_of(target)
-        if number is None or not self.table.is_ours(number):
+        if number not in self.table.lent or not self.table.is_ours(number):
             raise Stop("garbled")
         try:
             if operation.endswith("attr"):
@@ -187,6 +190,8 @@ class StudentProcess(Peer):
             value = apply(operation, target, args, keywords)
             if isinstance(value, NEVER_LENT):
                 raise AttributeError("that belongs to the grader")
+        except Stop:
+            raise
         except Exception as error:
             return ("raised", error)
         return ("returned", value)
@@ -296,5 +301,9 @@ def _variables(raw: tuple[Any, ...]) -> dict[str, str]:
 
 def _require_public(target: Any, name: Any) -> None:
     """Private attributes lead from any object to the grader's modules."""
-    if type(name) is not str or (name.startswith("_") and name not in _OPEN_PRIVATE_NAMES):
+    if type(name) is not str:
+        raise TypeError("attribute name must be a string")
+    if name.startswith("_") and name not in _OPEN_PRIVATE_NAMES:
+        if name in getattr(target, "__dict__", ()):
+            raise Stop("uncrossable", f"{name} of the check's own object is private")
         raise AttributeError(f"{type(target).__name__!r} object has no attribute {name!r}")

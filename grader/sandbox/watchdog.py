@@ -13,6 +13,7 @@ from .workdir import Workdir
 
 POLL_SECONDS = 0.05
 _FIRST_SAMPLE_SECONDS = 0.12
+_EXCUSED_LIMITS = 4  # and no more, or an endless generator would never time out
 _INTERPRETER_BYTES = 24 * MEGABYTE
 
 
@@ -25,6 +26,13 @@ class Allowance:
         self.asleep_seconds = 0.0
         self.real_seconds = 0.0
         self.output_bytes = 0
+        self._excusable = _EXCUSED_LIMITS * limits.cpu_seconds
+
+    def excuse(self, seconds: float) -> None:
+        """Copying values costs their side about what it costs ours, and is not their work."""
+        seconds = min(seconds, self._excusable)
+        self._excusable -= seconds
+        self.cpu_seconds -= seconds
 
     @property
     def wall_seconds(self) -> float:

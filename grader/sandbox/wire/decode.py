@@ -119,9 +119,11 @@ class Decoder:
         return kind
 
     def _read_ref(self, number: int) -> Any:
-        if self._named and self._table.is_ours(number) and number not in self._table.lent:
-            raise KeyError(number)
-        return self._table.objects[number]
+        value = self._table.objects[number]
+        is_withheld = self._table.is_ours(number) and number not in self._table.lent
+        if self._named and is_withheld and not self._is_safe_class(value):
+            raise Stop("uncrossable", "the class of one of the check's objects cannot be used")
+        return value
 
     def _read_container(
         self, number: int, class_node: Any, kind: str, options: Any, items: list[Any]

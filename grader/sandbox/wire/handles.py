@@ -6,7 +6,7 @@ methods that the real one has, so `isinstance`, `except`, `len` and `with` act a
 
 import sys
 from collections.abc import Callable
-from types import FrameType, GeneratorType
+from types import FrameType, GeneratorType, MethodType
 from typing import Any, Protocol
 
 from ..limits import Stop
@@ -25,18 +25,18 @@ ARITHMETIC = _dunders(
 _ALWAYS = _dunders("repr str format dir")
 SPECIALS = (COMPARISONS | ARITHMETIC | _ALWAYS) | _dunders(
     "call hash bool len iter next reversed getitem setitem delitem enter exit neg pos abs invert"
-    " int float complex index round trunc floor ceil bytes fspath"
+    " int float complex index round trunc floor ceil bytes fspath get set delete set_name"
 )
 # A subclass of a plain value is judged by that value, on our side.
 _BY_VALUE = COMPARISONS | _dunders("hash bool len iter int float index")
 _FORWARDED_DUNDERS = SPECIALS | _dunders(
     "init name qualname doc dict slots annotations defaults members match_args code abstractmethods"
 )
+_OWN_METHODS = SPECIALS | {"__init__"}
 _CLASS_SPECIALS = _dunders("call iter len getitem contains reversed")
 # A name that is found in the modules of checks, and in no others.
 CHECK_MARK = "__fairdeal_compare__"
 _LINK = "__fairdeal_link__"
-_own_namespace = vars(type)["__dict__"].__get__
 
 
 class Remote(Protocol):
@@ -61,7 +61,7 @@ def link_of(value: Any) -> Link | None:
     if isinstance(type(value), HandleClass):
         return object.__getattribute__(value, "__dict__").get(_LINK)  # type: ignore[no-any-return]
     if type(value) is HandleClass:
-        return _own_namespace(value).get(_LINK)  # type: ignore[no-any-return]
+        return type.__getattribute__(value, "__dict__").get(_LINK)  # type: ignore[no-any-return]
     return None
 
 
@@ -74,6 +74,8 @@ def _forwarder(operation: str) -> Callable[..., Any]:
         link = link_of(target)
         if link is None:
             raise Stop("uncrossable", f"a {type(target).__name__} was built outside the sandbox")
+        if operation == "__get__" and type(target).__name__ == "function":  # binding needs no trip
+            return target if args[0] is None else MethodType(target, args[0])
         if link.arriving_hash is not None:
             return link.arriving_hash if operation == "__hash__" else target is args[0]
         return link.locate().operate(operation, target, *args, **kwargs)
@@ -106,7 +108,11 @@ def wants_real_namespace(caller: FrameType) -> bool:
 def _get(target: Any, name: str) -> Any:
     if name == "__class__" and type(target).__name__ == "generator":
         return GeneratorType
-    if stays_local(name):
+    is_asked_by_check = (
+        name in ("__module__", "__wrapped__", "__cause__")
+        and CHECK_MARK in sys._getframe(1).f_globals
+    )
+    if stays_local(name) and not is_asked_by_check:
         return object.__getattribute__(target, name)
     return _FORWARDERS["getattr"](target, name)
 
@@ -124,16 +130,18 @@ class HandleClass(type):
             raise Stop("uncrossable", f"class {name} inherits from a class in the other process")
         return super().__new__(cls, name, bases, namespace)
 
+    def __getattribute__(cls, name: str) -> Any:
+        # The stand-in has its own of these, but `Stack.__init__.__doc__` means the student's.
+        if name in _OWN_METHODS and CHECK_MARK in sys._getframe(1).f_globals:
+            return _FORWARDERS["getattr"](cls, name)
+        if name == "__dict__" and wants_real_namespace(sys._getframe(1)):
+            return _FORWARDERS["getattr"](cls, name)
+        return super().__getattribute__(name)
+
     def __getattr__(cls, name: str) -> Any:
         if stays_local(name) or name in SPECIALS:
             raise AttributeError(name)
         return _FORWARDERS["getattr"](cls, name)
-
-    @property  # type: ignore[misc]
-    def __dict__(cls) -> Any:  # type: ignore[override]
-        if wants_real_namespace(sys._getframe(1)):
-            return _FORWARDERS["getattr"](cls, "__dict__")
-        return _own_namespace(cls)
 
     def __bool__(cls) -> bool:
         return True
@@ -147,7 +155,8 @@ HandleClass.__delattr__ = _FORWARDERS["delattr"]  # type: ignore[method-assign]
 
 def specials_of(kind: type) -> list[str]:
     own = [base for base in kind.__mro__ if base is not object and base not in PLAIN_TYPES]
-    return sorted({name for base in own for name in SPECIALS.intersection(vars(base))})
+    found = {name for base in own for name in SPECIALS.intersection(vars(base))}
+    return sorted(found - {"__hash__"} | {"unhashable"} if kind.__hash__ is None else found)
 
 
 def make_class(name: str, bases: list[type], specials: list[str], doc: Any, link: Link) -> type:
@@ -167,6 +176,8 @@ def make_class(name: str, bases: list[type], specials: list[str], doc: Any, link
         __module__=link.origin[0] if link.origin else "builtins",
         __doc__=doc if type(doc) is str else None,
     )
+    if "unhashable" in specials:
+        namespace["__hash__"] = None
     namespace[_LINK] = link
     kind: type = HandleClass(name, tuple(bases), namespace)
     return kind

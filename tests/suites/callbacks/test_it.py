@@ -4,6 +4,7 @@ import operator
 from unittest.mock import ANY, MagicMock, Mock
 
 import pytest
+import work
 from work import apply, compose, notify, oldest, save
 
 Person = collections.namedtuple("Person", "name age")
@@ -40,3 +41,25 @@ def test_stream():
     stream = io.StringIO()
     save(stream)
     assert stream.getvalue() == "saved\n"
+
+
+def test_decorator_and_descriptor():
+    class Box:
+        size = work.Positive()
+
+        @work.twice
+        def grow(self, by):
+            return by + 1
+
+    assert Box().grow(1) == 4 and Box.grow.__wrapped__(None, 1) == 2
+    with pytest.raises(ValueError):
+        Box().size = -1
+
+
+def test_failure_inside_the_checks_context_manager():
+    class Failure(OSError):
+        pass
+
+    file = MagicMock(**{"read.side_effect": Failure, "__exit__.return_value": False})
+    with pytest.raises(Failure):
+        work.read(file)

@@ -1,6 +1,8 @@
 import abc
 import copy
 import operator
+import types
+import unittest
 from collections.abc import Iterable
 
 import pytest
@@ -61,3 +63,10 @@ def test_copies():
     shallow, deep = copy.copy(bag), copy.deepcopy([bag])[0]
     bag.items.append(1)
     assert (len(shallow), len(deep)) == (1, 0)
+
+
+class TestIntrospection(unittest.TestCase):
+    def test_it(self):
+        self.assertIsNone(Square.__init__.__doc__)
+        self.assertIsInstance(Square.sides, types.FunctionType)
+        self.assertEqual(Square.sides.__module__, "work")

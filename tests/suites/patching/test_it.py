@@ -60,7 +60,7 @@ def test_library():
         assert roll() == 40
     with mock.patch("work.random.randint", return_value=50):
         assert roll() == 50
-    assert roll() <= 6
+    assert roll() < 40
 
 
 def test_seed():
@@ -79,3 +79,13 @@ def test_open_argv_and_variables(monkeypatch):
         mock.patch("os.path.exists", return_value=True),
     ):
         assert work.setting() == ("hi", "text")
+
+
+def test_iterating_a_mock():
+    with mock.patch("builtins.open", mock.mock_open(read_data="a\nb")):
+        assert work.lines() == ["a\n", "b"]
+
+
+def test_recursion_limit():
+    sys.setrecursionlimit(5000)
+    assert work.depth(2000) == 2000

@@ -22,3 +22,7 @@ def setting():
     if os.path.exists(sys.argv[1]):
         with open(sys.argv[1]) as file:
             return os.environ["GREETING"], file.read()
+def lines():
+    with open("f") as file:
+        return list(file)
+def depth(n): return n and 1 + depth(n - 1)

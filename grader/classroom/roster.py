@@ -1,0 +1,137 @@
+"""Which row of a gradebook is whose. A score in the wrong row is worse than one left out."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from ..errors import UsageError
+from .download import Student
+
+NAME_HEADER = re.compile(r"name|^student$|nom|naam", re.I)
+KEY_HEADER = re.compile(
+    rf"{NAME_HEADER.pattern}|\b(id|nr|sid)\b|id$|ident|number|nummer|login|user|mail|matrik", re.I
+)
+_ANONYMOUS = re.compile(r"anon|participant", re.I)
+
+
+class Matching(NamedTuple):
+    columns: tuple[int, ...]
+    owners: dict[int, Student]  # by row
+
+
+def id_key(text: str) -> str:
+    return re.sub(r"(?<=\d)[.,]0+$", "", text.strip()).lstrip("#'").lstrip("0").casefold()
+
+
+def _words(text: str) -> list[str]:
+    letters = "".join(
+        each for each in unicodedata.normalize("NFD", text) if not unicodedata.combining(each)
+    )
+    return re.findall(r"[^\W_]+", letters.casefold())
+
+
+def _participant(cell: str) -> str:
+    """Moodle's "Participant 3107", in any language."""
+    found = re.fullmatch(r"[^\d@]{5,}?(\d+)", cell.strip())
+    return found[1] if found else ""
+
+
+# Ways in which a cell may name a student: how to read the cell, and what the student is known by.
+_Way = tuple[Callable[[str], str], Callable[[Student], Iterable[str]]]
+_BY_ID: _Way = (id_key, lambda student: map(id_key, (student.id, *student.uploads[0].aliases)))
+_BY_EMAIL: _Way = (lambda cell: id_key(cell.partition("@")[0]) * ("@" in cell), _BY_ID[1])
+_BY_PARTICIPANT: _Way = (_participant, lambda student: [student.id])
+_BY_NAME: _Way = (
+    lambda cell: " ".join(sorted(_words(cell))),
+    lambda student: [" ".join(sorted(_words(student.name)))],
+)
+_BY_RUN_TOGETHER_NAME: _Way = (
+    lambda cell: "".join(_words(cell)),
+    lambda student: ["".join(_words(student.name))],
+)
+
+
+def _by(
+    way: _Way, columns: tuple[int, ...], rows: list[list[str]], students: list[Student]
+) -> Matching:
+    """A key that two students or two rows share names nobody."""
+    read, keys_of = way
+    pairs = [(key, student) for student in students for key in set(keys_of(student))]
+    keys = [read(" ".join(row[at] for at in columns)) for row in rows]
+    claimed, written = Counter(key for key, _ in pairs), Counter(keys)
+    owners = {key: student for key, student in pairs if key and claimed[key] == written[key] == 1}
+    return Matching(columns, {row: owners[key] for row, key in enumerate(keys) if key in owners})
+
+
+def _fits(student: Student, names: str) -> bool:
+    """Ids of different systems coincide by chance, so a row's name must not contradict."""
+    if student.name == student.id or _ANONYMOUS.fullmatch(student.name) or not _words(names):
+        return True
+    theirs = "".join(_words(student.name))
+    is_placeholder = _words(student.name)[:1] == _words(names)[:1]
+    return is_placeholder or any(len(word) > 1 and word in theirs for word in _words(names))
+
+
+def _matchings(
+    header: list[str],
+    rows: list[list[str]],
+    students: list[Student],
+    columns: list[int],
+    platform: str,
+) -> Iterator[Matching]:
+    named = [
+        at
+        for at, cell in enumerate(header)
+        if NAME_HEADER.search(cell) and not re.search("user", cell, re.I)
+    ]
+    ways = [
+        _BY_ID,
+        _BY_EMAIL,
+        *[_BY_PARTICIPANT] * (platform == "Moodle"),
+        _BY_NAME,
+        _BY_RUN_TOGETHER_NAME,
+    ]
+    for way in ways:
+        spans = [(at,) for at in columns] + [tuple(named[:2])] * (
+            way is _BY_NAME and len(named) > 1
+        )
+        for span in spans:
+            owners = _by(way, span, rows, students).owners
+            names = {row: " ".join(rows[row][at] for at in named) for row in owners}
+            yield Matching(
+                span,
+                {row: student for row, student in owners.items() if _fits(student, names[row])},
+            )
+
+
+def match_rows(
+    header: list[str], rows: list[list[str]], students: list[Student], platform: str, skip: int
+) -> Matching:
+    """`skip` is the column of scores."""
+    if platform == "Canvas" and [cell.strip() for cell in header[:2]] == ["Student", "ID"]:
+        return _by(_BY_ID, (1,), rows, students)  # the same ids; a group has no member's name
+    columns = [at for at in range(len(header)) if at != skip]
+    # Marks or partners may look like ids, so other columns count only if no likely one does.
+    for tier in ([at for at in columns if KEY_HEADER.search(header[at])], columns):
+        found = sorted(
+            _matchings(header, rows, students, tier, platform), key=lambda each: -len(each.owners)
+        )
+        if found and found[0].owners:
+            _refuse_rivals(header, found)
+            return found[0]
+    return Matching((0,), {})
+
+
+def _refuse_rivals(header: list[str], found: list[Matching]) -> None:
+    best = found[0]
+    for rival in (each for each in found[1:] if 2 * len(each.owners) > len(best.owners)):
+        for row, student in rival.owners.items():
+            if best.owners.get(row, student) is not student:
+                one, other = (header[each.columns[0]] for each in (best, rival))
+                raise UsageError(
+                    f'The gradebook\'s columns "{one}" and "{other}" put {student.name} in '
+                    "different "
+                    "rows. Remove the column that does not identify these submissions."
+                )
