@@ -35,13 +35,17 @@ def seconds(command: Command, cwd: Path) -> float:
 
 
 def peak_megabytes(command: Command, cwd: Path) -> tuple[float, float]:
-    """The most resident memory seen in the command's processes together, and in any one."""
+    """The most memory seen in the command's processes together, and in any one.
+
+    Forked processes share most of their pages, so the sum counts each page once (PSS).
+    """
     together = alone = 0
     with subprocess.Popen(command, cwd=cwd, env=ENVIRONMENT, stdout=subprocess.DEVNULL) as run:
         top = psutil.Process(run.pid)
         while run.poll() is None:
             with contextlib.suppress(psutil.Error):
-                sizes = [each.memory_info().rss for each in (top, *top.children(recursive=True))]
-                together, alone = max(together, sum(sizes)), max(alone, *sizes)
-            time.sleep(0.002)
+                sizes = [each.memory_full_info() for each in (top, *top.children(recursive=True))]
+                together = max(together, sum(getattr(size, "pss", size.rss) for size in sizes))
+                alone = max(alone, *(size.rss for size in sizes))
+            time.sleep(0.01)
     return together / 1e6, alone / 1e6

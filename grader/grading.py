@@ -1,17 +1,17 @@
 """From a rubric and a submission to a Result."""
 
 import contextlib
-from collections.abc import Collection, Generator, Iterable, Sequence
+from collections.abc import Collection, Generator, Iterable
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from . import scoring
-from .checks.forbid import Offence, find_offences
 from .checks.plan import make_plan
 from .checks.record import Check, Record
 from .checks.runner import Files, Runner
 from .checks.syntax import is_same_code
+from .criteria import doubts_about, offences_in, result_of, with_offences
 from .errors import UsageError
 from .feedback.explain import explain
 from .feedback.patterns import settle_off_by_one
@@ -19,11 +19,10 @@ from .feedback.sources import Sources
 from .intake import Submission, Template, read_submission, read_template
 from .protection import describe_protection
 from .reference import ReferenceRuns
-from .results import NOT_THE_STUDENTS, CheckResult, CriterionResult, Result, made_printable
-from .rubric import Criterion, Rubric
+from .results import NOT_THE_STUDENTS, Result, made_printable
+from .rubric import Rubric
 from .sandbox.box import Sandbox
 from .sandbox.limits import Limits
-from .text import count, listing
 from .verdicts import Verdict, judge
 
 
@@ -114,30 +113,17 @@ class Grader:
             settle_off_by_one(
                 [each for check, each in explained.items() if check.hidden == is_hidden]
             )
-        notes = list(submission.notes)
-        doubts: list[str] = []
-        criteria, total = [], Fraction(0)
+        criteria, doubts, total = [], [], Fraction(0)
         for criterion in self.rubric.criteria:
-            checks = [explained[check] for check in self.plan[criterion.name] if check in records]
-            if only is not None and not checks:
-                continue
-            offences = self._offences(criterion, records, files)
-            checks = _with_offences(checks, offences, sources)
-            doubts += _doubts(criterion, checks, offences, submission)
-            points = scoring.earned(criterion, checks)
-            total += points
-            criteria.append(
-                CriterionResult(
-                    criterion.name,
-                    scoring.rounded(points),
-                    scoring.rounded(criterion.points),
-                    checks,
-                    criterion.hidden,
-                    criterion.all_or_nothing,
-                    criterion.hint,
-                    criterion.graded_later,
+            ran = [check for check in self.plan[criterion.name] if check in records]
+            if ran or only is None:
+                offences = offences_in(
+                    criterion, [records[check] for check in ran], files, self.template
                 )
-            )
+                checks = with_offences([explained[check] for check in ran], offences, sources)
+                doubts += doubts_about(criterion, checks, offences, submission)
+                criteria.append(result_of(criterion, checks))
+                total += scoring.earned(criterion, checks)
         is_open = any(
             check.outcome in NOT_THE_STUDENTS for each in criteria for check in each.checks
         )
@@ -148,7 +134,7 @@ class Grader:
                 max_score=scoring.rounded(self.rubric.points),
                 title=self.rubric.title,
                 submission=submission.name,
-                notes=notes + doubts,
+                notes=submission.notes + doubts,
                 criteria=criteria,
                 protection=self.protection,
                 partial=only is not None,
@@ -169,17 +155,6 @@ class Grader:
     def _on_reference(self, check: Check) -> Record | None:
         return self._reference_runs.record_of(check) if self.reference else None
 
-    def _offences(
-        self, criterion: Criterion, records: dict[Check, Record], files: dict[str, bytes]
-    ) -> list[Offence]:
-        if not criterion.forbid:
-            return []
-        ran = [records[check] for check in self.plan[criterion.name] if check in records]
-        used = {origin for record in ran for origin in record.used}
-        programs = {program for record in ran for program in record.programs}
-        found = find_offences(files, criterion.forbid, used, programs)
-        return [offence for offence in found if offence.file not in self.template.provided]
-
 
 def _read_reference(rubric: Rubric, template: Template) -> Submission | None:
     if not rubric.reference_folder.is_dir() or not rubric.files:
@@ -188,40 +163,3 @@ def _read_reference(rubric: Rubric, template: Template) -> Submission | None:
     if reference.undecided:
         raise UsageError(f"Cannot use {rubric.reference_folder}: {' '.join(reference.notes)}")
     return reference if reference.files else None
-
-
-def _with_offences(
-    checks: list[CheckResult], offences: Sequence[Offence], sources: Sources
-) -> list[CheckResult]:
-    certain = [offence for offence in offences if offence.is_certain]
-    if not certain:
-        return checks
-    names = listing(dict.fromkeys(f"`{offence.name}`" for offence in certain))
-    first = certain[0]
-    message = f"This criterion must be met without {names}: see {first.file}, line {first.line}."
-    lines = dict.fromkeys((offence.file, offence.line) for offence in certain[:10])
-    trace = [line for file, number in lines if (line := sources.line(file, number))]
-    return [
-        CheckResult(check.id, "forbidden", message, check.title, cause=message, trace=trace)
-        for check in checks
-    ]
-
-
-def _doubts(
-    criterion: Criterion, checks: list[CheckResult], offences: list[Offence], submission: Submission
-) -> list[str]:
-    """Why a person must look at this criterion. Of a hidden one, only that they must."""
-    unjudged = sum(check.outcome in NOT_THE_STUDENTS for check in checks)
-    is_unsure = offences and not any(offence.is_certain for offence in offences)
-    reasons = []
-    if unjudged and not submission.undecided:
-        reasons.append(f"{count(unjudged, 'check')} could not be judged, and earned no points yet")
-    if is_unsure:
-        first = offences[0]
-        reasons.append(
-            f"{first.file}, line {first.line}, may use the forbidden `{first.name}`, "
-            "or your own method of that name"
-        )
-    if reasons and criterion.hidden:
-        reasons = ["an instructor must look at it"]
-    return [f"{criterion.name}: {reason}." for reason in reasons]

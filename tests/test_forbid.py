@@ -126,3 +126,9 @@ def test_the_name_that_the_check_used_is_what_counts(make, work, outcome):
 def test_a_file_too_large_to_read_is_for_review(make):
     work = "def g(): return 1\ndef f(x): return sorted(x)\n" + "#" * 200_000
     assert make(CHECKS, criteria=CRITERIA).grade(work).status == "review"
+
+
+def test_an_import_inside_the_check_does_not_widen_the_search(make):
+    criteria = "- {name: A, points: 1, checks: [test_it.py], forbid: [sum]}"
+    assignment = make("def test_it():\n from work import f\n assert f() == 1", criteria=criteria)
+    assert assignment.only("def f(): return 1\ndef g(x): return sum(x)").outcome == "passed"

@@ -129,3 +129,21 @@ def test_a_handout_that_would_leak_is_refused(starter, tmp_path, file, change, r
     run = grade("handout", tmp_path / "out", cwd=starter)
     assert run.returncode == 2 and refusal in run.stderr, run.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_the_check_api_needs_only_pytest():
+    """In a handout, plain pytest runs without the grader's other requirements."""
+    code = (
+        "import sys; from grader import *; print(*{name.partition('.')[0] for name in sys.modules})"
+    )
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True
+    ).stdout.split()
+    assert "pytest" in loaded and not {
+        "click",
+        "hypothesis",
+        "jinja2",
+        "msgspec",
+        "psutil",
+        "yaml",
+    } & set(loaded)

@@ -105,3 +105,8 @@ def test_only_what_students_write_is_mutated():
         (5, "w.py f: a < 2 -> a <= 2 (2)"),
         (5, "w.py f: 2 -> 3 (2)"),
     ]
+
+
+def test_the_second_example_is_sound():
+    run = grade("verify", cwd=ROOT / "examples" / "savings")
+    assert run.stdout.endswith("0 faults, 0 warnings.\n"), run.stdout

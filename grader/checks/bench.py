@@ -6,11 +6,10 @@ something of the student's, on import or in a wide fixture, its checks share one
 
 import contextlib
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import pytest
 
@@ -23,6 +22,7 @@ from ..sandbox.wire.handles import link_of
 from ..sandbox.wire.names import Origin
 from . import calls
 from .oracle import Oracle
+from .raised import trouble_of
 from .record import Record, Trouble
 from .surroundings import Surroundings
 
@@ -42,29 +42,27 @@ class CheckStopped(pytest.fail.Exception):  # type: ignore[misc, name-defined]
         self.trouble = trouble
 
 
+class Setup(NamedTuple):
+    """What is the same for every submission."""
+
+    box: Sandbox
+    oracle: Oracle
+    checks: Path
+    expected_files: Sequence[str]
+    modules: Mapping[str, str]  # the file of each module that checks may import, present or not
+    star_names: dict[str, list[str]]  # what `import *` brings, by module
+
+
 class Bench:
-    def __init__(
-        self,
-        box: Sandbox,
-        oracle: Oracle,
-        checks: Path,
-        files: Mapping[str, bytes],
-        expected_files: Sequence[str],
-        modules: Mapping[str, str],
-        star_names: dict[str, list[str]],
-    ) -> None:
-        """`modules` gives the file of each module that checks may import, present or not."""
-        self.expected_files = expected_files
-        self.box = box
-        self.oracle = oracle
-        self.checks = checks
+    def __init__(self, setup: Setup, files: Mapping[str, bytes]) -> None:
+        box = self.box = setup.box
+        _, self.oracle, self.checks, self.expected_files, self.modules, self.star_names = setup
         self.surroundings = Surroundings()
         # The file has hidden checks too, so what its import and wide fixtures do is not shown.
         self.has_secret_setup = False
         self._import_is_seen = False
         self.limits = box.limits
         self.files = files
-        self.modules = modules
         self.named = Named(self._locate)
         self.record = Record()
         self.allowance = Allowance(box.limits)
@@ -72,7 +70,6 @@ class Bench:
         # pytest is searching a check file's names for tests and fixtures.
         self.is_being_probed = False
         self.is_listing = False
-        self.star_names = star_names
         self.runaway_imports: dict[str, Trouble] = {}
         self.program: StudentProcess | None = None
         self._process: StudentProcess | None = None
@@ -173,7 +170,7 @@ class Bench:
     def import_now(self, module: str) -> None:
         """An `import` inside a check: the check's patches apply, and it sees the output."""
         self.record.touched = self._import_is_seen = True
-        self.record.programs.add(self.modules[module])
+        self.record.imported.add(self.modules[module])
         try:
             with self._in_process():
                 self._import(module, again=True)
@@ -291,20 +288,8 @@ class Bench:
     def trouble_from(self, error: BaseException) -> Trouble:
         raised = raised_by_student(error)
         assert raised is not None
-        trouble = Trouble(
-            "exception", raised.text, raised.places, raised.name, variables=raised.variables
-        )
-        trouble.importing = self.modules.get(self._importing, "")
-        if raised.name == "EOFError" and self._reads_at_end:
-            trouble.cause = "input"
-        lacking = re.match(r"cannot import name '(\w+)' from '([\w.]+)'", raised.text)
-        if raised.name == "ImportError" and lacking and lacking[2] in self.modules:
-            return Trouble("no name", lacking[1], raised.places, file=self.modules[lacking[2]])
-        absent = re.match(r"No module named '([\w.]+)'", raised.text)
-        file = self.modules.get(absent[1]) if absent else None
-        if raised.name == "ModuleNotFoundError" and file and file not in self.files:
-            return Trouble("no file", file=file)
-        return trouble
+        importing = self.modules.get(self._importing, "")
+        return trouble_of(raised, importing, self._reads_at_end > 0, self.modules, self.files)
 
     def stopped(self, stop: Stop) -> NoReturn:
         trouble = Trouble(stop.cause, stop.detail, stop.places, limits=self.allowance.limits)

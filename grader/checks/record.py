@@ -81,6 +81,7 @@ class Record:
     call_count: int = 0
     used: set[Origin] = field(default_factory=set)
     programs: set[str] = field(default_factory=set)
+    imported: set[str] = field(default_factory=set)  # files imported in the check's own body
     touched: bool = False
     # The verdict may rest on what a student's object said about one of the check's values.
     took_their_word: bool = False

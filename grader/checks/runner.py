@@ -6,7 +6,6 @@ import os
 import sys
 import tempfile
 import warnings
-from collections import Counter
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby
@@ -18,7 +17,8 @@ import pytest
 from ..sandbox.box import Sandbox
 from ..sandbox.limits import Limits
 from . import asserts, dialogue, programs
-from .bench import Bench, CheckStopped
+from .bench import Bench, CheckStopped, Setup
+from .budgets import Budgets
 from .failures import note_exception
 from .host import Host
 from .importing import Imports
@@ -28,9 +28,6 @@ from .standins import module_files, unavailable_to
 from .surroundings import hook_patching_tools
 
 Files = Mapping[str, bytes]
-# A criterion may spend this many whole limits on checks that time out.
-FULL_TIMEOUTS = 2
-_SHORT_SHARE = 1 / 4
 
 
 class _Discard(io.StringIO):
@@ -54,69 +51,29 @@ def _descriptors_silenced() -> Iterator[None]:
             os.close(original)
 
 
-class Budgets:
-    """After two timeouts, a criterion's other checks still run, but only briefly."""
-
-    def __init__(self, limits: Limits, criteria: Mapping[Check, Sequence[str]]) -> None:
-        self._limits = limits
-        self._criteria = criteria
-        self._timeouts: Counter[str] = Counter()
-        self._slowest = 0.0
-
-    def limits_for(self, check: Check) -> Limits:
-        if any(self._timeouts[name] < FULL_TIMEOUTS for name in self._criteria[check]):
-            return self._limits
-        # Never less than this submission's finished checks have shown that it needs.
-        share = min(1, max(_SHORT_SHARE, 2 * self._slowest / self._limits.cpu_seconds))
-        return self._limits._replace(
-            cpu_seconds=round(self._limits.cpu_seconds * share, 2),
-            wall_seconds=round(self._limits.wall_seconds * share, 2),
-        )
-
-    def spend(self, check: Check, record: Record) -> None:
-        trouble = record.trouble
-        if trouble is None:
-            self._slowest = max(self._slowest, record.cpu_seconds)
-        elif trouble.cause in ("cpu", "wall") or trouble.detail == "growing":
-            self._timeouts.update(self._criteria[check])
-
-
 class Runner:
     def __init__(
         self, checks: Path, box: Sandbox, expected_files: Sequence[str], reference: Files | None
     ) -> None:
-        self._oracle = Oracle(box, reference)
         self._checks = checks.resolve()
         self._box = box
-        self._expected_files = expected_files
-        self._modules = module_files(expected_files)
-        self._imports = Imports(self._checks, self._modules, box.workdir.path)
+        modules = module_files(expected_files)
+        self._setup = Setup(box, Oracle(box, reference), self._checks, expected_files, modules, {})
+        self._imports = Imports(self._checks, modules, box.workdir.path)
         self.secret_files: set[str] = set()  # those that hold a hidden check
-        self._star_names: dict[str, list[str]] = {}
         timeout = 1.25 * box.limits.backstop_seconds
         self._host = Host(self._checks, box.workdir.path, timeout, not box.is_portable)
 
     def close(self) -> None:
-        self._oracle.close()
+        self._setup.oracle.close()
         self._host.close()
-
-    def _bench(self, files: Files) -> Bench:
-        return Bench(
-            self._box,
-            self._oracle,
-            self._checks,
-            files,
-            self._expected_files,
-            self._modules,
-            self._star_names,
-        )
 
     def list_file(self, file: str, files: Files) -> list[Check]:
         """The checks in a file. Raises whatever importing it raises."""
-        bench = self._bench(files)
+        bench = Bench(self._setup, files)
         bench.is_listing = True
         if b"assert_like_reference" in (self._checks / file).read_bytes():
-            self._oracle.warm_up()
+            self._setup.oracle.warm_up()
         with self._file_session(bench):
             items = self._collect(bench, file)
             return [
@@ -127,7 +84,7 @@ class Runner:
         self, files: Files, criteria: Mapping[Check, Sequence[str]], limits: Limits | None = None
     ) -> Generator[tuple[Check, Record], None, None]:
         """`criteria` gives the checks to run, each with the names of the criteria that count it."""
-        bench, budgets = self._bench(files), Budgets(limits or self._box.limits, criteria)
+        bench, budgets = Bench(self._setup, files), Budgets(limits or self._box.limits, criteria)
         bench.limits = limits or self._box.limits
 
         # Hidden checks run last and apart, so nothing of them can reach a visible one.

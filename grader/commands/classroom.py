@@ -26,6 +26,7 @@ from ..text import count, one_line
 from .shared import (
     choose_rubric,
     heed_protection,
+    out_option,
     require_known_mode,
     require_sandbox_option,
     rubric_option,
@@ -64,13 +65,7 @@ def _say_list(heading: str, lines: list[str]) -> None:
 @click.command()
 @click.argument("path", type=click.Path(exists=True, path_type=Path))
 @rubric_option
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="grade-report",
-    metavar="DIR",
-    help="The class folder. By default, grade-report.",
-)
+@out_option
 @click.option(
     "--jobs",
     type=click.IntRange(1, 60),

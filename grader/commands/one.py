@@ -10,9 +10,16 @@ from .. import __version__
 from ..errors import UsageError
 from ..files import write_whole
 from ..reports.terminal import say, summary
-from ..results import Result, redacted
-from ..text import listing, printable
-from .shared import choose_rubric, open_grader, require_sandbox_option, rubric_option, shown_path
+from ..results import redacted
+from ..text import listing
+from .shared import (
+    choose_rubric,
+    open_grader,
+    out_option,
+    require_sandbox_option,
+    rubric_option,
+    shown_path,
+)
 from .watch import saves
 
 if TYPE_CHECKING:
@@ -42,27 +49,6 @@ def _chosen(grader: "Grader", keyword: str, with_hidden: bool) -> list["Check"]:
     return chosen
 
 
-def _tell_github(result: Result, files: dict[str, Path]) -> None:
-    from ..reports import github
-
-    workspace = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
-    paths = {
-        name: printable((path if path.exists() else path.parent).relative_to(workspace).as_posix())
-        for name, path in files.items()
-        if path.is_relative_to(workspace)
-    }
-    for annotation in github.annotations(result, paths):
-        click.echo(annotation.encode())
-    outputs = f"score={result.score}\nstatus={result.status}\n"
-    for variable, text in (
-        ("GITHUB_STEP_SUMMARY", github.job_summary(result)),
-        ("GITHUB_OUTPUT", outputs),
-    ):
-        if target := os.environ.get(variable):
-            with open(target, "a", encoding="utf-8") as file:
-                file.write(text)
-
-
 @click.command(
     epilog="For instructors: grade new, verify, handout, export and class, each with --help."
 )
@@ -70,13 +56,7 @@ def _tell_github(result: Result, files: dict[str, Path]) -> None:
     "submission", required=False, type=click.Path(exists=True, readable=False, path_type=Path)
 )
 @rubric_option
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="grade-report",
-    metavar="DIR",
-    help="Where report.html and results.json go. By default, grade-report.",
-)
+@out_option
 @click.option("--show-hidden", is_flag=True, help="Show the checks of hidden criteria too.")
 @click.option(
     "--fail-under",
@@ -149,6 +129,8 @@ def command(
 
         write_whole(junit, to_junit(result))
     if os.environ.get("GITHUB_ACTIONS") == "true":
-        _tell_github(result, {name: path / where for name, where in work.paths.items()})
+        from ..reports.github import tell_github
+
+        tell_github(result, {name: path / where for name, where in work.paths.items()})
     is_enough = fail_under is None or (result.status == "graded" and result.score >= fail_under)
     return 0 if is_enough else 1

@@ -26,6 +26,13 @@ rubric_option = click.option(
     metavar="FILE",
     help="The rubric. By default, rubric.yaml in this folder or above.",
 )
+out_option = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="grade-report",
+    metavar="DIR",
+    help="Where the results go. By default, grade-report.",
+)
 require_sandbox_option = click.option(
     "--require-sandbox", is_flag=True, help="Refuse to run unless student code is fully confined."
 )

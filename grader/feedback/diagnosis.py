@@ -186,15 +186,16 @@ def _near_misses(actual: Any, expected: Any) -> Iterator[Diagnosis]:
     elif kinds == {float} and abs(actual - expected) < 1e-9 * abs(expected):
         yield Diagnosis("", "The two differ only by rounding in the last digits.")
     elif kinds <= {list, tuple} and len(actual) == len(expected) and actual != expected:
+        is_reordered = Counter(map(repr, actual)) == Counter(map(repr, expected))
         for how, one, other in (
             ("late", actual[1:], expected[:-1]),
             ("early", actual[:-1], expected[1:]),
         ):
-            if one == other and len(set(map(repr, one))) >= 3:
+            if one == other and len(set(map(repr, one))) >= 3 and not is_reordered:
                 yield Diagnosis(
                     how, f"The items are shifted by one: {_shift(actual, expected, how)}."
                 )
-        if Counter(map(repr, actual)) == Counter(map(repr, expected)):
+        if is_reordered:
             order = (
                 "in reverse order"
                 if len(actual) > 2 and actual[::-1] == expected

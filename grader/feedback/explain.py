@@ -73,12 +73,15 @@ def _explain_trouble(
     place = f"{line.file}:{line.number}" if line else trouble.detail
     if trouble.cause == "exception":
         last = record.calls[-1] if record.calls and not trouble.dialogue else None
+        # The variables are those of the innermost frame, which may be provided code's.
+        own = line if line and (line.file, line.number) == trouble.places[-1][:2] else None
         sentences.append(
-            explain_exception(trouble, len(last.args) + len(last.keywords) if last else None)
+            explain_exception(trouble, len(last.args) + len(last.keywords) if last else None, own)
         )
-        if line and trouble.exception not in SYNTAX_ERRORS:
-            is_innermost = (line.file, line.number) == trouble.places[-1][:2]
-            sentences.append(values_on(line, trouble.variables) if is_innermost else "")
+        if trouble.exception == "NameError":
+            place = trouble.detail  # one name, on however many lines
+        elif own and trouble.exception not in SYNTAX_ERRORS:
+            sentences.append(values_on(own, trouble.variables))
     elif line and trouble.cause in ("cpu", "wall", "memory", "output"):
         place = f"{line.file}:{line.function}"  # a loop is caught on any of its lines
     result.message = " ".join(filter(None, sentences))

@@ -1,5 +1,6 @@
 """Whatever was handed in becomes a Submission. It is only read, and never unpacked to disk."""
 
-from .submission import Submission, Template, read_submission, read_template
+from .model import Submission, Template
+from .submission import read_submission, read_template
 
 __all__ = ["Submission", "Template", "read_submission", "read_template"]

@@ -23,3 +23,7 @@ def normalised(data: bytes) -> tuple[bytes, str | None]:
     is_usual = encoding in ("utf-8", "utf-8-sig", declared)
     assumed = None if is_usual else _ENCODING_NAMES.get(encoding, encoding[:6].upper())
     return text.encode(errors="replace"), assumed
+
+
+def cleaned(name: str, data: bytes) -> bytes:
+    return normalised(data)[0] if name.endswith(".py") else data

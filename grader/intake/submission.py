@@ -3,56 +3,23 @@
 import contextlib
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from ..errors import UsageError
 from ..text import listing
 from . import kinds
 from .entries import Entry, Refusal, folder_entries
+from .helpers import MAX_KEPT_BYTES, MAX_KEPT_FILES, MAX_SOURCE_BYTES, NEVER_USED, keep_helpers
 from .listing import list_path, with_archives_opened
 from .matching import candidates, is_in_place
-from .source import normalised
-
-MAX_SOURCE_BYTES = 1024**2
-MAX_KEPT_BYTES = 32 * 1024**2
-MAX_KEPT_FILES = 500
-_NEVER_USED = re.compile(
-    r"(conftest|sitecustomize|usercustomize)\.py|pytest\.ini|rubric\.yaml|.*\.(py[cdo]|pth|so)",
-    re.I,
-)
-_UNWRITABLE = re.compile(
-    r'[\0-\x1f<>:"|?*\\\ud800-\udfff]|[. ](/|$)|(^|/)(con|nul|aux|prn)(\.|/|$)', re.I
-)
-_MAX_PATH_BYTES = 200
-
-
-class Template(NamedTuple):
-    wanted: tuple[str, ...]
-    stubs: dict[str, bytes]
-    provided: dict[str, bytes]
-
-
-@dataclass
-class Submission:
-    name: str
-    files: dict[str, bytes] = field(default_factory=dict)  # the student's own, helpers included
-    paths: dict[str, str] = field(default_factory=dict)  # where each was in what arrived
-    notes: list[str] = field(default_factory=list)
-    needs_review: bool = False
-    undecided: set[str] = field(default_factory=set)  # wanted files that a person must pick
-    recognised: bool = False  # some file had a name that the rubric asks for
-
-    def review(self, note: str) -> None:
-        self.notes.append(note)
-        self.needs_review = True
+from .model import Submission, Template
+from .source import cleaned, normalised
 
 
 def read_template(folder: Path, wanted: tuple[str, ...]) -> Template:
     try:
         entries = folder_entries(folder) if folder.is_dir() else []
-        files = {entry.path: _cleaned(entry.path, entry.read()) for entry in entries}
+        files = {entry.path: cleaned(entry.path, entry.read()) for entry in entries}
     except (Refusal, OSError) as error:
         raise UsageError(f"Cannot use the template {folder}: {error}.") from None
     stubs = {name: files.pop(name) for name in wanted if name in files}
@@ -98,13 +65,9 @@ def from_entries(name: str, entries: list[Entry], template: Template) -> Submiss
             folders = wanted.split("/")[:-1]
             roots.append(chosen.parts[: -1 - len(folders) * is_in_place(chosen, folders)])
     others = [entry for entry in entries if entry.parts not in placed]
-    _keep_helpers(submission, others, roots, template)
+    keep_helpers(submission, others, roots, template)
     _note_absent(submission, others, template)
     return submission
-
-
-def _cleaned(name: str, data: bytes) -> bytes:
-    return normalised(data)[0] if name.endswith(".py") else data
 
 
 def _loose_python(entries: list[Entry], template: Template) -> list[Entry]:
@@ -114,7 +77,7 @@ def _loose_python(entries: list[Entry], template: Template) -> list[Entry]:
         for entry in entries
         if re.fullmatch(r"(?!test_|__init__).*\.py(\.txt)?", name := entry.parts[-1].lower())
         and entry.parts[-1] not in provided
-        and not _NEVER_USED.fullmatch(name)
+        and not NEVER_USED.fullmatch(name)
     ]
 
 
@@ -166,65 +129,6 @@ def _choose(
     if encoding:
         submission.notes.append(f"{entry.path} is not saved as UTF-8. It was read as {encoding}.")
     return entry
-
-
-def _keep_helpers(
-    submission: Submission, entries: list[Entry], roots: list[tuple[str, ...]], template: Template
-) -> None:
-    """Bring along the student's own modules and data that lie beside their work."""
-    beside = {
-        "/".join(entry.parts[len(root) :]): entry
-        for root in reversed(roots)
-        for entry in entries
-        if entry.parts[: len(root)] == root
-    }
-    known = (*template.wanted, *template.provided)
-    files = {name.casefold() for name in known}
-    folders = {folder for name in files for folder in _folders(name)}
-    kept: list[str] = []
-    left_out, room = [], MAX_KEPT_BYTES
-    # Modules first, then the smallest: a video must not crowd out a helper.
-    for name in sorted(
-        beside, key=lambda name: (not name.endswith(".py"), beside[name].size, name)
-    ):
-        entry, folded = beside[name], name.casefold()
-        if name in template.provided:
-            theirs = entry.read() if entry.size <= MAX_KEPT_BYTES else None
-            if theirs is None or _cleaned(name, theirs).split() != template.provided[name].split():
-                submission.notes.append(
-                    f"{name} is provided with the assignment, so the original was used, not "
-                    "your copy."
-                )
-        elif (
-            _NEVER_USED.fullmatch(entry.parts[-1])
-            or folded in files
-            or folded in folders
-            or any(folder in files or f"{folder}.py" in files for folder in _folders(folded))
-        ):
-            continue
-        elif (
-            _UNWRITABLE.search(name)
-            or len(name.encode()) > _MAX_PATH_BYTES
-            or entry.size > (min(room, MAX_SOURCE_BYTES) if name.endswith(".py") else room)
-            or len(kept) == MAX_KEPT_FILES
-        ):
-            left_out.append(name)
-        else:
-            room -= entry.size
-            kept.append(name)
-            files.add(folded)
-            folders.update(_folders(folded))
-    for name in filter(set(kept).__contains__, beside):  # in archive order: seeking back is slow
-        submission.files[name] = _cleaned(name, beside[name].read())
-        submission.paths[name] = beside[name].path
-    if left_out:
-        submission.notes.append(
-            f"Left out, for size, number or an unusable name: {listing(sorted(left_out))}."
-        )
-
-
-def _folders(path: str) -> list[str]:
-    return [path[:at] for at, character in enumerate(path) if character == "/"]
 
 
 def _note_absent(submission: Submission, others: list[Entry], template: Template) -> None:

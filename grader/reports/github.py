@@ -1,10 +1,14 @@
 """A job summary and annotations for GitHub Actions."""
 
+import os
 from collections.abc import Iterator, Mapping
 from html import escape
+from pathlib import Path
+
+import click
 
 from ..results import Result
-from ..text import shorten
+from ..text import printable, shorten
 from . import words
 from .plain import describe_check
 
@@ -59,3 +63,23 @@ def annotations(result: Result, paths: Mapping[str, str]) -> Iterator[str]:
         properties["title"] = shorten(check.title or check.id, 200)
         written = ",".join(f"{key}={_escaped(value, True)}" for key, value in properties.items())
         yield f"::error {written}::{_escaped(shorten(describe_check(check), 3000))}"
+
+
+def tell_github(result: Result, files: dict[str, Path]) -> None:
+    """`files` says where each graded file is on this machine."""
+    workspace = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
+    paths = {
+        name: printable((path if path.exists() else path.parent).relative_to(workspace).as_posix())
+        for name, path in files.items()
+        if path.is_relative_to(workspace)
+    }
+    for annotation in annotations(result, paths):
+        click.echo(annotation.encode())
+    outputs = f"score={result.score}\nstatus={result.status}\n"
+    for variable, text in (
+        ("GITHUB_STEP_SUMMARY", job_summary(result)),
+        ("GITHUB_OUTPUT", outputs),
+    ):
+        if target := os.environ.get(variable):
+            with open(target, "a", encoding="utf-8") as file:
+                file.write(text)

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from . import launch, precompiled
+from . import forker, precompiled, spawner
 from .limits import Limits
 from .workdir import Workdir
 
@@ -41,10 +41,10 @@ class Sandbox:
         self.workdir = Workdir(self.scratch / "work")
         self.compiled = b""
         self._files: Mapping[str, bytes] | None = None
-        self.launcher: Any = launch.Spawner(self.workdir.path)
+        self.launcher: Any = spawner.Spawner(self.workdir.path)
         if sys.platform != "win32" and not self.is_portable:
             hidden = [*secrets, self.scratch]
-            self.launcher = launch.Forker(self.workdir.path, limits, hidden, mode)
+            self.launcher = forker.Forker(self.workdir.path, limits, hidden, mode)
 
     def protections(self) -> dict[str, Any]:
         """What the kernel was seen to enforce: `landlock`, `seccomp`, `unprivileged`."""

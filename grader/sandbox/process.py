@@ -2,8 +2,6 @@
 
 import contextlib
 import logging
-import re
-import signal
 import time
 import warnings
 from collections.abc import Callable
@@ -14,16 +12,14 @@ from .channel import MAX_MESSAGE, READY, Channel
 from .launch import Started
 from .limits import Place, Stop
 from .peer import Peer, apply, is_operation
+from .postmortem import ask_for_dump, ending, read_dump
 from .watchdog import POLL_SECONDS, Allowance, Watchdog
 from .wire.decode import Named
 from .wire.encode import NEVER_LENT
 
 _RAISED = "__fairdeal_raised__"
 _OPEN_PRIVATE_NAMES = ("_fields", "_asdict", "_replace", "__name__", "__qualname__", "__doc__")
-_DUMP_START = re.compile(r"(Fatal Python error|Windows fatal exception): ")
-_DUMP_FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 _MAX_RECEIVED_BYTES = 8 * MAX_MESSAGE
-_DUMP_BYTES = 65536
 
 
 class Raised(NamedTuple):
@@ -208,19 +204,16 @@ class StudentProcess(Peer):
         before_dump = errors.size()
         if isinstance(error, Stop) and error.cause in ("cpu", "wall", "memory", "output", "disk"):
             if not error.places:
-                self._await_dump(before_dump)
+                ask_for_dump(self._started, before_dump)
         elif isinstance(error, EOFError):
             time.sleep(0.01)  # the socket closes just before the exit status is set
         try:
             status = self._kill()
         except Stop as fault:
             error, status = fault, 0
-        stop = error if isinstance(error, Stop) else _ending(status)
-        start = max(errors.taken, errors.size() - _DUMP_BYTES)
-        tail = errors.read(start, _DUMP_BYTES).decode("latin-1")
-        if stop.cause == "signal" and (crash := _DUMP_START.search(tail)):
-            before_dump = start + crash.start()
-        stop.places = stop.places or self._dumped_places(tail[max(0, before_dump - start) :])
+        stop = error if isinstance(error, Stop) else ending(status)
+        before_dump, places = read_dump(errors, before_dump, stop.cause == "signal", self._folder)
+        stop.places = stop.places or places
         room = self._owner.allowance.limits.output_kb * 1024
         self.console.write(self._spools[1].take(room), False)
         self.console.write(errors.take(min(room, before_dump - errors.taken)), True)
@@ -232,29 +225,6 @@ class StudentProcess(Peer):
         self._close()
         self.stop = stop
         return stop
-
-    def _await_dump(self, size_before: int) -> None:
-        with contextlib.suppress(OSError):
-            self._started.dump_stack()
-        size = size_before
-        for _ in range(50):
-            time.sleep(0.01)
-            earlier, size = size, self._spools[2].size()
-            if size_before < size == earlier or size > size_before + _DUMP_BYTES // 2:
-                return
-
-    def _dumped_places(self, dump: str) -> list[Place]:
-        # The dump spells what is not ASCII with escapes, and lists the main thread last.
-        folder = self._folder.encode("ascii", "backslashreplace").decode()
-        for thread in reversed(re.split(r"most recent call first", dump)):
-            places = [
-                Place(file[len(folder) + 1 :].replace("\\", "/"), int(line[:9]), function)
-                for file, line, function in reversed(_DUMP_FRAME.findall(thread))
-                if file.startswith(folder)
-            ]
-            if places:
-                return places
-        return []
 
     def _kill(self) -> int:
         self.status = 0
@@ -273,14 +243,6 @@ class StudentProcess(Peer):
                     self._kill()
         finally:
             self._close()
-
-
-def _ending(status: int) -> Stop:
-    if 0 <= status < 0xC0000000:  # above are Windows' codes for a crash
-        return Stop("exit", str(status))
-    with contextlib.suppress(ValueError):
-        return Stop("signal", signal.Signals(-status).name)
-    return Stop("signal", hex(status))
 
 
 def _is_exception(value: Any) -> bool:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 
 class Spool:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, in_memory: bool = False) -> None:
         self._path: str | None = None
-        if hasattr(os, "memfd_create"):
+        if in_memory and hasattr(os, "memfd_create"):
             self.fd = self._reader = os.memfd_create("spool")
         else:
             self.fd, self._path = tempfile.mkstemp(dir=folder)

@@ -1,0 +1,19 @@
+def grown(balance, rate, years):
+    """Return the balance after some years of compound interest."""
+    return balance * (1 + rate / 100) ** years
+
+
+class Account:
+    def __init__(self, history=[]):  # noqa: B006
+        self.balance = 0
+        self.history = history
+
+    def deposit(self, amount):
+        self.balance += amount
+        self.history.append(amount)
+
+    def withdraw(self, amount):
+        if amount > self.balance:
+            raise ValueError("not enough money")
+        self.balance -= amount
+        self.history.append(-amount)

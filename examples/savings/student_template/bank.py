@@ -1,0 +1,1 @@
+# TODO: write the menu that the handout shows.

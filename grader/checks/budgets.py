@@ -1,0 +1,38 @@
+"""How much time a check gets, so that one looping function cannot hold up the rest."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from ..sandbox.limits import Limits
+from .record import Check, Record
+
+# A criterion may spend this many whole limits on checks that time out.
+FULL_TIMEOUTS = 2
+_SHORT_SHARE = 1 / 4
+
+
+class Budgets:
+    """After two timeouts, a criterion's other checks still run, but only briefly."""
+
+    def __init__(self, limits: Limits, criteria: Mapping[Check, Sequence[str]]) -> None:
+        self._limits = limits
+        self._criteria = criteria
+        self._timeouts: Counter[str] = Counter()
+        self._slowest = 0.0
+
+    def limits_for(self, check: Check) -> Limits:
+        if any(self._timeouts[name] < FULL_TIMEOUTS for name in self._criteria[check]):
+            return self._limits
+        # Never less than this submission's finished checks have shown that it needs.
+        share = min(1, max(_SHORT_SHARE, 2 * self._slowest / self._limits.cpu_seconds))
+        return self._limits._replace(
+            cpu_seconds=round(self._limits.cpu_seconds * share, 2),
+            wall_seconds=round(self._limits.wall_seconds * share, 2),
+        )
+
+    def spend(self, check: Check, record: Record) -> None:
+        trouble = record.trouble
+        if trouble is None:
+            self._slowest = max(self._slowest, record.cpu_seconds)
+        elif trouble.cause in ("cpu", "wall") or trouble.detail == "growing":
+            self._timeouts.update(self._criteria[check])

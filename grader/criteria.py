@@ -1,0 +1,75 @@
+"""From its checks to a criterion's result: what is forbidden, what is in doubt, and the points."""
+
+from collections.abc import Mapping, Sequence
+
+from .checks.forbid import Offence, find_offences
+from .checks.record import Record
+from .feedback.sources import Sources
+from .intake import Submission, Template
+from .results import NOT_THE_STUDENTS, CheckResult, CriterionResult
+from .rubric import Criterion
+from .scoring import earned, rounded
+from .text import count, listing
+
+
+def result_of(criterion: Criterion, checks: list[CheckResult]) -> CriterionResult:
+    return CriterionResult(
+        criterion.name,
+        rounded(earned(criterion, checks)),
+        rounded(criterion.points),
+        checks,
+        criterion.hidden,
+        criterion.all_or_nothing,
+        criterion.hint,
+        criterion.graded_later,
+    )
+
+
+def offences_in(
+    criterion: Criterion, ran: list[Record], files: Mapping[str, bytes], template: Template
+) -> list[Offence]:
+    if not criterion.forbid:
+        return []
+    used = {origin for record in ran for origin in record.used}
+    programs = {program for record in ran for program in record.programs}
+    if not used:  # then importing the file was the way to run it
+        programs.update(file for record in ran for file in record.imported)
+    found = find_offences(files, criterion.forbid, used, programs)
+    return [offence for offence in found if offence.file not in template.provided]
+
+
+def with_offences(
+    checks: list[CheckResult], offences: Sequence[Offence], sources: Sources
+) -> list[CheckResult]:
+    certain = [offence for offence in offences if offence.is_certain]
+    if not certain:
+        return checks
+    names = listing(dict.fromkeys(f"`{offence.name}`" for offence in certain))
+    first = certain[0]
+    message = f"This criterion must be met without {names}: see {first.file}, line {first.line}."
+    lines = dict.fromkeys((offence.file, offence.line) for offence in certain[:10])
+    trace = [line for file, number in lines if (line := sources.line(file, number))]
+    return [
+        CheckResult(check.id, "forbidden", message, check.title, cause=message, trace=trace)
+        for check in checks
+    ]
+
+
+def doubts_about(
+    criterion: Criterion, checks: list[CheckResult], offences: list[Offence], submission: Submission
+) -> list[str]:
+    """Why a person must look at this criterion. Of a hidden one, only that they must."""
+    unjudged = sum(check.outcome in NOT_THE_STUDENTS for check in checks)
+    is_unsure = offences and not any(offence.is_certain for offence in offences)
+    reasons = []
+    if unjudged and not submission.undecided:
+        reasons.append(f"{count(unjudged, 'check')} could not be judged, and earned no points yet")
+    if is_unsure:
+        first = offences[0]
+        reasons.append(
+            f"{first.file}, line {first.line}, may use the forbidden `{first.name}`, "
+            "or your own method of that name"
+        )
+    if reasons and criterion.hidden:
+        reasons = ["an instructor must look at it"]
+    return [f"{criterion.name}: {reason}." for reason in reasons]

@@ -1,0 +1,25 @@
+"""An assignment's template, and a submission once read."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Template(NamedTuple):
+    wanted: tuple[str, ...]
+    stubs: dict[str, bytes]
+    provided: dict[str, bytes]
+
+
+@dataclass
+class Submission:
+    name: str
+    files: dict[str, bytes] = field(default_factory=dict)  # the student's own, helpers included
+    paths: dict[str, str] = field(default_factory=dict)  # where each was in what arrived
+    notes: list[str] = field(default_factory=list)
+    needs_review: bool = False
+    undecided: set[str] = field(default_factory=set)  # wanted files that a person must pick
+    recognised: bool = False  # some file had a name that the rubric asks for
+
+    def review(self, note: str) -> None:
+        self.notes.append(note)
+        self.needs_review = True
