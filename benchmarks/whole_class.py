@@ -16,6 +16,7 @@ from refactory import Task, imports, read_tasks, write_assignment, write_solutio
 
 LOOPING = {"wrong_1_354", "wrong_1_355"}
 CORES = 2
+TURNS = 3
 GRADESCOPE_RUNNER = """
 import sys, unittest
 from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
@@ -51,20 +52,20 @@ def class_command(work: Path, rubric: Path, jobs: int = CORES) -> Command:
     ]
 
 
-def one_process_each(command: Command, work: Path, checks: Path) -> float:
+def one_process_each(command: Command, folders: list[Path], checks: Path) -> float:
     def run(folder: Path) -> None:
         environment = {**ENVIRONMENT, "PYTHONPATH": f"{folder}:{checks}"}
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
-        if done.returncode not in (0, 1):
+        if done.returncode not in (0, 1, 2):  # 2: pytest could not import a name
             raise RuntimeError(done.stdout + done.stderr)
 
     start = time.perf_counter()
     with ThreadPoolExecutor(CORES) as pool:
-        list(pool.map(run, sorted(work.iterdir())))
+        list(pool.map(run, folders))
     return time.perf_counter() - start
 
 
-def baselines(root: Path, task: Task, work: Path, checks: Path) -> dict[str, float]:
+def baselines(task: Task, checks: Path) -> dict[str, Command]:
     methods = (
         f"    @weight(1)\n    def test_{number}(self):\n        "
         f"self.assertEqual({case['call']}, {case['expected']})\n"
@@ -74,7 +75,6 @@ def baselines(root: Path, task: Task, work: Path, checks: Path) -> dict[str, flo
     (checks / "unit_cases.py").write_text(
         f"{head}{imports(task)}class Cases(unittest.TestCase):\n{''.join(methods)}"
     )
-    copy = shutil.copytree(work, root / "for-baselines")
     pytest: Command = [
         *PYTEST,
         "--timeout",
@@ -84,42 +84,45 @@ def baselines(root: Path, task: Task, work: Path, checks: Path) -> dict[str, flo
         "--tb=no",
         checks / "test_cases.py",
     ]
-    return {
-        "gradescope-utils": one_process_each(
-            [sys.executable, "-c", GRADESCOPE_RUNNER], copy, checks
-        ),
-        "pytest": one_process_each(pytest, copy, checks),
-    }
+    return {"gradescope-utils": [sys.executable, "-c", GRADESCOPE_RUNNER], "pytest": pytest}
 
 
 def speed(root: Path, task: Task) -> None:
     attempts = [each for each in task["submissions"] if each["id"] not in LOOPING]
     rubric = write_assignment(root / "assignment", task)
     work = write_class(root / "all", task, attempts)
+    copies = sorted(write_class(root / "for-peers", task, attempts).iterdir())
+    checks = shutil.copytree(rubric.parent / "assignment/checks", root / "peer-checks")
+    peers = baselines(task, checks)
+    # Our whole run and a share of each peer's take turns, as the machine's speed drifts.
+    ours, theirs = [], dict.fromkeys(peers, 0.0)
+    for turn in range(TURNS):
+        command = class_command(work, rubric)
+        ours.append(seconds(command, root))
+        for name, peer in peers.items():
+            theirs[name] += one_process_each(peer, copies[turn::TURNS], checks)
+    first = sum(ours) / TURNS
+    print(f"grade class: {len(attempts)} in {first:.1f} s, {len(attempts) / first:.1f} a second")
+    for name, taken in theirs.items():
+        print(f"{name}: {taken:.1f} s, {len(attempts) / taken:.1f} a second: {taken / first:.2f}x")
+    print(f"unchanged regrade: {seconds(command, root) / first:.1%} of the first run", flush=True)
+
     tenth = write_class(root / "tenth", task, attempts[::10])
-    loops = write_class(
-        root / "loops", task, [each for each in task["submissions"] if each["id"] in LOOPING]
-    )
-    memory = peak_megabytes(class_command(work, rubric), root)[1]
-    command = class_command(work, rubric)
-    first, again = seconds(command, root), seconds(command, root)
-    alone = seconds(class_command(work, rubric, jobs=1), root)
-    small = seconds(class_command(tenth, rubric), root)
     print(
-        f"grade class: {len(attempts)} submissions in {first:.1f} s, "
-        f"{len(attempts) / first:.1f} a second"
+        f"ten times the class: {first / seconds(class_command(tenth, rubric), root):.1f}x the time"
     )
-    print(f"one worker on one core: {alone:.1f} s, so two give {alone / first:.2f}x")
-    print(f"a tenth of the class: {small:.1f} s, so all take {first / small:.1f}x")
-    print(f"unchanged regrade: {again:.2f} s, {again / first:.1%} of the first run")
-    print(f"largest process: {memory:.0f} MB")
-    print(f"the two that loop: {seconds(class_command(loops, rubric), root):.1f} s", flush=True)
-    checks = shutil.copytree(rubric.parent / "assignment/checks", root / "baseline-checks")
-    for name, taken in baselines(root, task, work, checks).items():
-        print(
-            f"{name}: {taken:.1f} s, {len(attempts) / taken:.1f} a second; we are "
-            f"{taken / first:.2f}x that"
-        )
+    third = write_class(root / "third", task, attempts[::3])
+    one, two, two_again, one_again = (
+        seconds(class_command(third, rubric, jobs), root) for jobs in (1, 2, 2, 1)
+    )
+    print(
+        "two workers against one, on a third of the class: "
+        f"{(one + one_again) / (two + two_again):.2f}x"
+    )
+    print(f"largest process: {peak_megabytes(class_command(work, rubric), root)[1]:.0f} MB")
+    looping = [each for each in task["submissions"] if each["id"] in LOOPING]
+    loops = write_class(root / "loops", task, looping)
+    print(f"the two that loop: {seconds(class_command(loops, rubric), root):.1f} s")
 
 
 def verdicts(root: Path, task: Task) -> None:

@@ -126,11 +126,14 @@ class Bench:
             record.cpu_seconds = self.allowance.cpu_seconds
             if not self._is_shared:
                 self._end_process()
-            if record.touched and self.box.workdir.growth() > limits.disk_mb * MEGABYTE:
-                record.trouble = record.trouble or Trouble("disk", limits=limits)
+            workdir = self.box.workdir
+            if not workdir.is_as_reset():
+                if record.touched and workdir.growth() > limits.disk_mb * MEGABYTE:
+                    record.trouble = record.trouble or Trouble("disk", limits=limits)
+                if not self._is_shared:
+                    workdir.reset(self.files)
             if not self._is_shared:
-                self.box.workdir.reset(self.files)
-                os.chdir(self.box.workdir.path)
+                os.chdir(workdir.path)
 
     def _end_process(self) -> None:
         process, self._process = self._process, None

@@ -19,10 +19,16 @@ class Channel:
         self._socket = sock
         self._on_wait = on_wait
         self._buffer = bytearray()
+        self._queued = b""
         self.received = 0
 
+    def queue(self, data: bytes) -> None:
+        """Send this with the next message, so that the other side wakes only once."""
+        self._queued += _HEADER.pack(_MARK, len(data)) + data
+
     def send(self, data: bytes) -> None:
-        rest = memoryview(_HEADER.pack(_MARK, len(data)) + data)
+        self.queue(data)
+        rest, self._queued = memoryview(self._queued), b""
         while rest:
             self._on_wait()
             try:

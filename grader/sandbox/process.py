@@ -78,7 +78,7 @@ class StudentProcess(Peer):
             if stdin:
                 self._spools[0].fill(stdin)
             self._watchdog.heard(owner.allowance, *READY.unpack(channel.receive()))
-            channel.send(box.compiled)
+            channel.queue(box.compiled)
         except BaseException as error:
             reason = self._spools[2].take(1000)
             self.end()

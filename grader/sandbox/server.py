@@ -58,6 +58,8 @@ def _serve_once(config: dict[str, Any]) -> NoReturn:
 
 
 if sys.platform != "win32":
+    import ctypes
+
     from .confine import Confinement
 
     def _serve_forks(config: dict[str, Any]) -> None:
@@ -73,8 +75,11 @@ if sys.platform != "win32":
         fork = _bare_fork()
         _warm_up()
         gc.collect()
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # fewer pages to copy
+            trim(0)
         gc.freeze()  # keeps the collector from copying every page in each child
         running: set[int] = set()
+        control_fd, line_fd = control.fileno(), line.fileno()
         try:
             while True:
                 request, fds, _, _ = socket.recv_fds(control, NUMBER.size, 4)
@@ -87,8 +92,8 @@ if sys.platform != "win32":
                     continue
                 pid = fork()
                 if pid == 0:
-                    os.close(control.detach())
-                    _become_child(fds, line.fileno(), confinement, ready)
+                    os.close(control_fd)
+                    _become_child(fds, line_fd, confinement, ready)
                 if pid < 0:
                     raise OSError("cannot fork")
                 running.add(pid)
@@ -107,8 +112,6 @@ if sys.platform != "win32":
 
         This process has no threads, and the handlers would take as long as the fork.
         """
-        import ctypes
-
         return ctypes.PyDLL(None).fork
 
     def _end(pid: int, report: Callable[[int], None]) -> None:

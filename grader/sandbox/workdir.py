@@ -50,6 +50,11 @@ class Workdir:
         except OSError:
             return set()
 
+    def is_as_reset(self) -> bool:
+        """A quick test, which says no whenever there are subfolders."""
+        written = {(name, signature) for name, (_, signature) in self._written.items()}
+        return bool(written) and self.state() == written
+
     def hand_over_all(self) -> None:
         """What a check has written belongs to the grader's user."""
         for path in self.path.rglob("*") if self.owner is not None else ():

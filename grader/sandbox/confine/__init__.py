@@ -23,7 +23,7 @@ class Confinement:
         self._mode = mode
         self._steps: list[Step] = []
         self._shared_steps: list[Step] = []
-        self._cpu_backstop = int(20 * limits.backstop_seconds)
+        self._can_fork = True
         self._address_space = limits.memory_mb * MEGABYTE
 
     def probe(self) -> dict[str, Any]:
@@ -62,12 +62,15 @@ class Confinement:
         self._steps = [step for step in steps if step]
         privileges.keep_interpreter_reachable(as_nobody=nobody is not None)
         if calls:
+            self._can_fork = False
             seccomp.excuse_harmless_changes()
         return {"landlock": abi, "seccomp": calls is not None, "unprivileged": nobody is not None}
 
     def apply_shared(self) -> None:
         """What the server can bear itself, and so need not be done for each child."""
         largest = max(self._limits.disk_mb * MEGABYTE, self._limits.output_kb * 1024)
+        # The watchdog keeps the real limit; this one ends a loop if the grader is frozen.
+        _limit(resource.RLIMIT_CPU, int(40 * self._limits.backstop_seconds))
         _limit(resource.RLIMIT_CORE, 0)
         _limit(resource.RLIMIT_FSIZE, largest + 1)
         _limit(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
@@ -77,9 +80,8 @@ class Confinement:
             step()
 
     def apply(self) -> None:
-        os.setpgid(0, 0)
-        # The watchdog keeps the real limit; this one ends a loop if the grader is frozen.
-        _limit(resource.RLIMIT_CPU, self._cpu_backstop)
+        if self._can_fork:  # so that what it starts can be ended with it
+            os.setpgid(0, 0)
         for step in self._steps:
             step()
 
