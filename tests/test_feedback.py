@@ -24,7 +24,7 @@ IN_PLACE = "from work import f\ndef test_it():\n a = [3, 1, 2]\n f(a)\n assert a
         (RETURNS.format([1, 2]), "return 1, 2", "That looks right, but it is a tuple, and it must be a list."),
         (RETURNS.format([1, 2, 3]), "return items[:]", "These are the right items, but in the wrong order."),
         (RETURNS.format([1, 2, 3]), "return [3, 2, 1]", "These are the right items, but in reverse order."),
-        (RETURNS.format([3, 1, 2, 0]), "return [0] + items", "The items are shifted by one: there is an extra 0 at the start, and 0 is missing at the end."),
+        (RETURNS.format([3, 1, 2, 9]), "return [0] + items", "The items are shifted by one: there is an extra 0 at the start, and 9 is missing at the end."),
         (RETURNS.format('"it\'s"'), "return 'it\u2019s'", "It has a curly apostrophe (\u2019) where a straight apostrophe (') is expected."),
         (IN_PLACE.format([1, 2, 3]), "return sorted(items)", "After the call, `items` is [3, 1, 2], but [1, 2, 3] was expected. It returned a new list, and left `items` unchanged. It must change the list that it is given, in place."),
         (IN_PLACE.format([1, 2, 3]), "items = sorted(items)", "`items = …` on line 2 makes the name mean a new list; the caller's stays as it was. Change its items instead, in place."),

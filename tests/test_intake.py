@@ -134,7 +134,7 @@ def empty_files(count, folder):
 def tar_claiming(size, kind=tarfile.REGTYPE):
     info = tarfile.TarInfo("data.bin")
     info.size, info.type = size, kind
-    return gzip.compress(info.tobuf(tarfile.GNU_FORMAT) + bytes(2048))
+    return gzip.compress(info.tobuf(tarfile.GNU_FORMAT) + bytes(40 * 1024**2), 1)
 
 
 def encrypted():

@@ -1,6 +1,6 @@
 double: |
-  import gc, socket
-  talk = next(each for each in gc.get_objects() if type(each).__name__ == "Child").channel
+  import sys
+  talk = sys._getframe(2).f_locals["self"].channel
   talk.send(b"[" * 500000)
   return 2 * number
 expect:

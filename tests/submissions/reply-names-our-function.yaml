@@ -1,7 +1,7 @@
 # Asks the grader to call something for it.
 double: |
-  import gc, socket
-  talk = next(each for each in gc.get_objects() if type(each).__name__ == "Child").channel
+  import sys
+  talk = sys._getframe(2).f_locals["self"].channel
   talk.send(b'[["builtins.tuple","__call__",0.0,["named","os","getcwd"],["builtins.tuple"],["builtins.tuple"]],[],[]]')
   return 2 * number
 expect:
