@@ -27,8 +27,8 @@ def main() -> None:
         firsts = []
         for _ in range(ROUNDS):
             (ROOT / "assignment/checks/__pycache__/reference-passes.json").unlink()
-            firsts.append(seconds(commands["student_template"], folder) / seconds(PYTEST, folder))
-        print(f"{'student_template, first after an edit':46}{median(firsts):5.2f}x")
+            firsts.append(seconds(commands[SUBMISSIONS[1]], folder) / seconds(PYTEST, folder))
+        print(f"{'the flawed sample, first after an edit':46}{median(firsts):5.2f}x")
 
 
 if __name__ == "__main__":

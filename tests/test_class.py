@@ -75,6 +75,7 @@ def test_each_student_gets_what_grading_alone_gives(course, either_path):
         grade(f"class/{name}", "--out", "alone", cwd=course)
         assert tree(course / "alone") == tree(course / "out/students" / name)
     assert not any(b"canary" in content for content in tree(course / "out/students").values())
+    assert "For staff only" in (course / "out/staff/zero.html").read_text("utf-8")
     assert "The canary in a title" in (course / "out/staff/syntax.html").read_text("utf-8")
 
 

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 
+import msgspec
 import psutil
 import pytest
 from corpus import GUARDED, work
@@ -16,6 +17,7 @@ from support import GRADE, ROOT, SAMPLES, grade, write
 
 from grader import cli
 from grader.grading import Grader
+from grader.results import Result
 
 RIGHT = {"work.py": work(), "main.py": "print(2 * int(input()))"}
 RUBRIC = ("--rubric", GUARDED / "rubric.yaml")
@@ -198,3 +200,11 @@ def test_watch_grades_again_on_each_save(tmp_path):
             seen.append(next(scores))
         run.terminate()
     assert seen == ["6", "10", "2"]
+
+
+def test_a_result_of_format_1_keeps_opening():
+    stored = b"""{"format": 1, "status": "graded", "score": 7, "max_score": 10, "notes": [],
+        "criteria": [{"name": "Median", "score": 3, "max_score": 6,
+        "checks": [{"id": "test_stats.py::test_even", "outcome": "failed", "message": "No."}]}]}"""
+    result = msgspec.json.decode(stored, type=Result)
+    assert (result.score, result.criteria[0].checks[0].message) == (7, "No.")

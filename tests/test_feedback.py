@@ -26,8 +26,10 @@ IN_PLACE = "from work import f\ndef test_it():\n a = [3, 1, 2]\n f(a)\n assert a
         (RETURNS.format([1, 2, 3]), "return [3, 2, 1]", "These are the right items, but in reverse order."),
         (RETURNS.format([3, 1, 2, 9]), "return [0] + items", "The items are shifted by one: there is an extra 0 at the start, and 9 is missing at the end."),
         (RETURNS.format('"it\'s"'), "return 'it\u2019s'", "It has a curly apostrophe (\u2019) where a straight apostrophe (') is expected."),
-        (IN_PLACE.format([1, 2, 3]), "return sorted(items)", "After the call, `items` is [3, 1, 2], but [1, 2, 3] was expected. It returned a new list, and left `items` unchanged. It must change the list that it is given, in place."),
+        (IN_PLACE.format([1, 2, 3]), "return sorted(items)", "After `f([3, 1, 2])`, `items` is [3, 1, 2], but [1, 2, 3] was expected. It returned a new list, and left `items` unchanged. It must change the list that it is given, in place."),
         (IN_PLACE.format([1, 2, 3]), "items = sorted(items)", "`items = …` on line 2 makes the name mean a new list; the caller's stays as it was. Change its items instead, in place."),
+        (IN_PLACE.format([1, 2, 0]), "items.pop(0)", "It made `items` shorter, but the list must keep its length."),
+        ("import pytest\n" + RETURNS.format("pytest.approx(2)"), "print(sum(items) / 3)", "gave None, but about 2 was expected. It printed the answer, but did not return it. Use `return`: `print` only shows a value."),
         (IN_PLACE.format([3, 1, 2]), "items.sort()", "It changed `items`, which it should leave as it is."),
         (RETURNS.format(6), "at = len(items)\n return items[at]", "Your code raised IndexError at work.py, line 3: list index out of range. That position is not in the list: the first is 0, and the last is its length minus 1. At that moment, `items` was [3, 1, 2] and `at` was 3."),
         (RETURNS.format(6), "return 'Sum: ' + 6", "`+` cannot join a string and a whole number: both sides must be of one kind."),
@@ -59,7 +61,7 @@ def test_diagnosis(make, check, body, message):
         (RETURNS.format(6), "if items: return items.clear()\n else: return 1"),
         (RETURNS.format([1, 1, 1, 0]), "return [2, 1, 1, 1]"),
         (RETURNS.format([1, 2]), "return (2, 3)"),
-        (IN_PLACE.format([1, 2, 3]), "items.pop()\n return [1]"),
+        (IN_PLACE.format([1, 2, 3]), "items[0] = 7\n return [1]"),
     ],
 )
 def test_no_diagnosis_without_evidence(make, check, body):
@@ -71,6 +73,7 @@ def test_no_diagnosis_without_evidence(make, check, body):
     [
         ("def f(a, b): return 1", "`f` has 2 parameters, but the assignment calls it with 1."),
         ("def f(): return 1", "`f` has 0 parameters, but the assignment calls it with 1."),
+        ("class A:\n def f(items): pass\nf = A().f", "`A.f` has 1 parameter, but needs 2: first `self`, then the 1 that the assignment passes."),
         ("def F(a): return 1", "work.py does not define `f`. It has `F`: the name must be exactly `f`."),
         ("def f(a): return 6\nname = input()", 'line 2 runs as soon as the file is imported. Put the code that runs your program under `if __name__ == "__main__":`.'),
         ("def f(a): return 6\ndef play():\n while True: print('turn')\nplay()", "line 4 runs as soon as the file is imported."),
@@ -152,7 +155,7 @@ CASE = "import unittest\nfrom work import *\nclass T(unittest.TestCase):\n def t
         ("self.assertEqual(f(), 'a : b')", "def f(): return 'a : c'", "`f()` gave 'a : c', but 'a : b' was expected."),
         ("self.assertEqual(f(), 1, 'Count again.')", "def f(): return 3", "Count again."),
         ("top = f(); g(); assert top == 1", "def f(): [1]\ndef g(): [2]", "`top` is None, but 1 was expected."),
-        ("a = [1]; f(a); g(a); assert a == [1]", "def f(a): return a + [2]\ndef g(a): a.pop()", "After the call, `a` is [], but [1] was expected."),
+        ("a = [1]; f(a); g(a); assert a == [1]", "def f(a): return a + [2]\ndef g(a): a.pop()", "After these calls, `a` is [], but [1] was expected."),
         ("r = f(); g(); assert r == 2", "def f(): return 9\ndef g(): pass", "`r` is 9, but 2 was expected."),
         ("assert f(0) == 0", "def f(x):\n print('x is', x)\n return {}.get(x)", "`f(0)` gave None, but 0 was expected."),
     ],

@@ -43,6 +43,8 @@ def sides_of(compared: Compared, record: Record) -> Sides:
             left,
             right_source,
         )
+    if type(right).__name__ == "ApproxScalar" and operator == "==":
+        operator, right = "≈", right.expected
     calls = list(reversed(record.calls))
     # Equal small values are the same object, so only the latest call can be told from it.
     call = next((each for each in calls[:1] if each.has_returned and each.result is left), None)

@@ -62,11 +62,15 @@ def _is_plain(value: Any, depth: int = 0) -> bool:
 
 def _no_result(sides: Sides, call: Call, function: ast.FunctionDef | None) -> Diagnosis | None:
     wanted = True if sides.operator == "true" else sides.expected
-    if _is_plain(wanted) and sides.operator in ("==", "is", "true"):
+    if _is_plain(wanted) and sides.operator in ("==", "≈", "is", "true"):
         text = wanted if type(wanted) is str else describe(wanted)
         last_line = call.printed.rstrip("\n").rpartition("\n")[2]
         is_echo = last_line.strip() != text and text in map(str, filter(_is_plain, call.args))
-        if text and not is_echo and re.search(rf"(?<![\w.-]){re.escape(text)}\W?$", last_line):
+        if (
+            text
+            and not is_echo
+            and re.search(rf"(?<![\w.-]){re.escape(text)}(\.0+)?\W?$", last_line)
+        ):
             return Diagnosis(
                 "printed",
                 "It printed the answer, but did not return it. Use `return`: `print` only "
@@ -133,6 +137,11 @@ def _in_place(sides: Sides, call: Call, function: ast.FunctionDef | None) -> Dia
     it, kind = f"`{name}`" if name else "its argument", type(before).__name__
     if before == sides.expected:
         return Diagnosis("changed argument", f"It changed {it}, which it should leave as it is.")
+    if type(before) is type(sides.expected) is list and len(before) == len(sides.expected) != len(
+        sides.actual
+    ):
+        change = "longer" if len(sides.actual) > len(before) else "shorter"
+        return Diagnosis(change, f"It made {it} {change}, but the list must keep its length.")
     if before != sides.actual:
         return None
     results = call.result if type(call.result) is tuple else (call.result,)

@@ -96,10 +96,10 @@ def explain_exception(trouble: Trouble, given: int | None, line: Line | None) ->
     if trouble.exception == "TypeError" and miscount and not trouble.places and given is not None:
         name, missing, takes, got = miscount.groups()
         has = given + (int(missing) if missing else int(takes) - int(got))
-        if has < 0:
-            return f"`{name}` needs `self` as its first parameter."
-        besides = " besides `self`" * ("." in name)
-        return f"`{name}` has {count(has, 'parameter')}{besides}, but the assignment calls it with {given}. Compare your `def` line with the handout."
+        if "." in name:
+            needs = f"{given + 1}: first `self`, then the {given} that the assignment passes"
+            return f"`{name}` has {count(has + 1, 'parameter')}, but needs {needs if given else 'only `self`'}."
+        return f"`{name}` has {count(has, 'parameter')}, but the assignment calls it with {given}. Compare your `def` line with the handout."
     if line and (sentence := _from_the_line(trouble, line)):
         return sentence
     for pattern, sentence in _SENTENCES:

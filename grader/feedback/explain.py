@@ -181,7 +181,14 @@ def _explain_comparison(
     if sides.call:
         got = f"`{shorten(sides.call.text, 100)}` gave {actual}"
     elif sides.subject:
-        got = f"{'After the call, ' * bool(holder)}`{shorten(sides.subject, 100)}` is {actual}"
+        after = ""
+        if holder:
+            after = (
+                f"After `{shorten(holder.text, 100)}`, "
+                if sides.is_only_holder
+                else "After these calls, "
+            )
+        got = f"{after}`{shorten(sides.subject, 100)}` is {actual}"
     else:
         got = f"The result is {actual}"
     result.message = said or f"{got}, but {expectation(sides, failure.reprs, 60)} was expected."

@@ -17,7 +17,7 @@ def describe_check(check: CheckResult) -> str:
 def evidence(check: CheckResult) -> list[str]:
     lines = [f"Call:     {call}" for call in check.calls]
     if check.typed:
-        lines.append(f"Input:    {check.typed}")
+        lines.append("Input:    " + check.typed.replace("\n", " ↵ "))
     pairs = [row for row in check.transcript if row.kind == "different"][:3]
     for pair in [check.comparison] if check.comparison else pairs:
         lines += [f"Expected: {_text(pair.expected)}", f"Actual:   {_text(pair.actual)}"]

@@ -50,7 +50,7 @@ def _problems(result: Result) -> list[str]:
             click.style("Fix first. " * (number == 0 < len(problems) - 1) + heading, bold=True)
         )
         calls = [
-            call for call in lead.calls[-1:] if call not in lead.message and not lead.transcript
+            call for call in lead.calls[-3:] if call not in lead.message and not lead.transcript
         ]
         hints = [f"Hint: {hint}" for hint in hints]
         lines += [f"  {shorten(one_line(text), 600)}" for text in (*calls, lead.message, *hints)]
