@@ -203,3 +203,9 @@ def test_the_references_remembered_passes_lapse_when_it_changes(make, tmp_path):
 def test_a_very_deep_expression_cannot_crash_the_grader(make):
     assignment = make(MANY.format(1), template="def f(n): pass")
     assert assignment.only("x = 1" + "+1" * 60_000).outcome in ("crashed", "missing", "memory")
+
+
+def test_a_check_that_needs_an_earlier_one_is_not_taken_for_broken(make):
+    checks = "from work import f\nseen = []\ndef test_a(): seen.append(f(0))\ndef test_b(): assert f(1) == len(seen)"
+    result = make(checks, reference=RIGHT).grade("def f(n): return 0")
+    assert (outcomes(result), result.status) == ({"test_a": "passed", "test_b": "failed"}, "graded")
