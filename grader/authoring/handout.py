@@ -11,13 +11,13 @@ import yaml
 
 from ..errors import UsageError
 from ..grading import Grader
-from ..intake import read_submission
 from ..rubric import Criterion
 from ..sandbox.limits import Limits
 from ..scoring import rounded
 from ..text import count, listing
 from .leaks import find_leaks
 from .trees import Tree, carried_grader, read_tree
+from .verify import grade_template
 from .visible import visible_files
 
 _FILES = Path(__file__).with_name("handout_files")
@@ -105,12 +105,10 @@ def _need_the_reference(grader: Grader, left_out: set[str]) -> set[str]:
 
 
 def _refuse_solved_template(grader: Grader) -> None:
-    """The scan takes the template for public, so a solution left in it needs its own guard."""
-    if not grader.template.stubs:
-        return
-    stubs = read_submission(grader.rubric.template_folder, grader.template)
-    result = grader.grade(stubs, on_merits=True)
-    if solved := [each.name for each in result.criteria if 0 < each.score == each.max_score]:
+    """The scan takes a stub's functions for provided code, so a solved one needs its own guard."""
+    result = grade_template(grader)
+    criteria = result.criteria if result else []
+    if solved := [each.name for each in criteria if 0 < each.score == each.max_score]:
         raise UsageError(
             f"No handout was written: the template already earns all points of {listing(solved)}. "
             "Take the solution out of student_template/, or strengthen those checks."

@@ -55,13 +55,17 @@ def reference_faults(grader: Grader) -> Iterator[str]:
         yield f"The reference is short of full marks: {words.score(result)}.{details}"
 
 
-def template_faults(grader: Grader) -> Iterator[str]:
+def grade_template(grader: Grader) -> Result | None:
+    """What the stubs earn on their merits, if there are any."""
     if not grader.template.stubs:
-        return
-    result = grader.grade(
-        read_submission(grader.rubric.template_folder, grader.template), on_merits=True
-    )
-    if result.score:
+        return None
+    stubs = read_submission(grader.rubric.template_folder, grader.template)
+    return grader.grade(stubs, on_merits=True)
+
+
+def template_faults(grader: Grader) -> Iterator[str]:
+    result = grade_template(grader)
+    if result and result.score:
         checks = [
             check for criterion in result.criteria if criterion.score for check in criterion.checks
         ]

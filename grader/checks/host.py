@@ -89,7 +89,6 @@ class Host:
         self._session = pytest.Session.from_config(self._config)
         self._config.hook.pytest_sessionstart(session=self._session)
         self._config.pluginmanager.register(_TemporaryFolders(workdir))
-        self._has_conftest = False
         self._known_conftests: set[str | None] = set()
 
     def close(self) -> None:
@@ -117,7 +116,6 @@ class Host:
     def add_conftest(self, module: ModuleType) -> None:
         if module.__file__ in self._known_conftests:  # options can be declared only once
             vars(module).pop("pytest_addoption", None)
-        self._has_conftest = True
         self._known_conftests.add(module.__file__)
         self._config.pluginmanager.register(module, f"fairdeal-conftest-{id(module)}")
 
@@ -155,7 +153,7 @@ class Host:
     ) -> None:
         self._on_exception = on_exception
         with self.timed():
-            if self._has_conftest or not _is_plain(item):
+            if self._known_conftests or not _is_plain(item):
                 item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
                 return
             # The same steps without the hooks and reports, which cost more than such a check.

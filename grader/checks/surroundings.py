@@ -70,8 +70,7 @@ class Surroundings:
         finally:
             _watching = None
             # What a check forgot to undo must not reach the next file, or the next student.
-            for (origin, name), _ in self._patches():
-                self._set(origin, name, self._originals[origin][1][name])
+            self._take_off_patches()
             for name in self._changed_variables():
                 _set_variable(name, variables.get(os.environ.encodekey(name)))
             random.seed = seed
@@ -97,6 +96,12 @@ class Surroundings:
     def _set(self, origin: Origin, name: str, value: Any) -> None:
         setattr(self._originals[origin][0], name, value)
 
+    def _take_off_patches(self) -> list[tuple[Slot, Any]]:
+        patches = self._patches()
+        for (origin, name), _ in patches:
+            self._set(origin, name, self._originals[origin][1][name])
+        return patches
+
     def _changed_variables(self) -> dict[str, str | None]:
         now = _environment()
         if now == self._variables:
@@ -111,9 +116,7 @@ class Surroundings:
         if self._is_carrying:  # a callback is calling the student's code in turn
             yield None
             return
-        patches = self._patches()
-        for (origin, name), _ in patches:
-            self._set(origin, name, self._originals[origin][1][name])
+        patches = self._take_off_patches()
         self._is_carrying = True
         try:
             yield patches

@@ -9,7 +9,7 @@ from ..errors import UsageError
 from ..results import Points
 from ..text import listing, one_line
 from .download import Student
-from .roster import KEY_HEADER, NAME_HEADER, id_key, match_rows
+from .roster import KEY_HEADER, NAME_HEADER, id_key, is_canvas_export, match_rows
 from .tables import inert, number_in, read_table, written
 
 _NOT_STUDENTS = ("points possible", "student, test")
@@ -51,7 +51,6 @@ class Gradebook:
         self._keys, self._owners = match_rows(
             self._header, self._rows, students, platform, self._column
         )
-        self._excused: list[str] = []
         if students and not self._owners:
             raise UsageError(
                 f"No row of {path} has the id or the name of a submission, such as "
@@ -61,7 +60,7 @@ class Gradebook:
 
     @property
     def _is_canvas(self) -> bool:
-        return [cell.strip() for cell in self._header[:2]] == ["Student", "ID"]
+        return is_canvas_export(self._header)
 
     def _score_column(self, title: str, named: str | None, body: list[list[str]]) -> int:
         # Platforms add the column's id, or its type, after the title.
@@ -114,14 +113,13 @@ class Gradebook:
                 return [at - 1]
         return [at for at, cell in enumerate(self._header) if cell.strip() == "Grade"]
 
+    def _is_excused(self, row: int) -> bool:
+        return self._rows[row][self._column].strip().upper() == "EX"
+
     def fill(self, scores: Mapping[str, Points]) -> bytes:
         """`scores` has the graded students only: one who needs review keeps the old cell."""
         for row, student in self._owners.items():
-            if self._rows[row][self._column].strip().upper() == "EX":
-                self._excused.append(
-                    f"{student.name} ({student.id}) is excused (EX), and that was kept."
-                )
-            elif student.id in scores:
+            if student.id in scores and not self._is_excused(row):
                 self._rows[row][self._column] = written(scores[student.id], self._with_comma)
         return self._table.to_bytes()
 
@@ -149,7 +147,11 @@ class Gradebook:
             for student in students
             if student.id not in matched
         ]
-        said += self._excused
+        said += [
+            f"{student.name} ({student.id}) is excused (EX), and that was kept."
+            for row, student in self._owners.items()
+            if self._is_excused(row)
+        ]
         if in_header := re.search(r"(?:Total Pts|MaxPoints): ?([\d.,]*\d)", column):
             self._maximum = number_in(in_header[1])
         if self._maximum is not None and float(self._maximum) != max_score:

@@ -21,6 +21,10 @@ class Matching(NamedTuple):
     owners: dict[int, Student]  # by row
 
 
+def is_canvas_export(header: list[str]) -> bool:
+    return [cell.strip() for cell in header[:2]] == ["Student", "ID"]
+
+
 def id_key(text: str) -> str:
     return re.sub(r"(?<=\d)[.,]0+$", "", text.strip()).lstrip("#'").lstrip("0").casefold()
 
@@ -110,7 +114,7 @@ def match_rows(
     header: list[str], rows: list[list[str]], students: list[Student], platform: str, skip: int
 ) -> Matching:
     """`skip` is the column of scores."""
-    if platform == "Canvas" and [cell.strip() for cell in header[:2]] == ["Student", "ID"]:
+    if platform == "Canvas" and is_canvas_export(header):
         return _by(_BY_ID, (1,), rows, students)  # the same ids; a group has no member's name
     columns = [at for at in range(len(header)) if at != skip]
     # Marks or partners may look like ids, so other columns count only if no likely one does.

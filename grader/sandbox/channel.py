@@ -10,6 +10,8 @@ MAX_MESSAGE = 16 * MEGABYTE
 _HEADER = struct.Struct("!4sI")
 # A process's first message: it is confined, and has used this much CPU time.
 READY = struct.Struct("d")
+# To the fork server: a process to end, or 0 with descriptors for a new one. It answers a number.
+NUMBER = struct.Struct("q")
 _MARK = b"fdl1"
 
 

@@ -11,12 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .channel import Channel
+from .channel import NUMBER, Channel
 from .launch import PACKAGE, START_SECONDS, Started, search_path, start_interpreter
 from .limits import Limits, Stop
 from .spool import Spool
-
-_NUMBER_SIZE = 8
 
 if sys.platform != "win32":
 
@@ -74,7 +72,7 @@ if sys.platform != "win32":
                     raise Stop("fault", "the sandbox's server was lost")
                 with self._talking():
                     self._await_spare()
-                    self._control.sendall(pid.to_bytes(_NUMBER_SIZE, sys.byteorder))
+                    self._control.sendall(NUMBER.pack(pid))
                     return self._reply()
 
             return Started(pid, talk, spools, lambda: os.kill(pid, signal.SIGUSR2), end)
@@ -85,17 +83,17 @@ if sys.platform != "win32":
             self._spare, self._spare_pid = (ours, spools), 0
             with theirs:
                 fds = [*(spool.fd for spool in spools), theirs.fileno()]
-                socket.send_fds(self._control, [bytes(_NUMBER_SIZE)], fds)
+                socket.send_fds(self._control, [NUMBER.pack(0)], fds)
 
         def _await_spare(self) -> int:
             self._spare_pid = self._spare_pid or self._reply()
             return self._spare_pid
 
         def _reply(self) -> int:
-            reply = self._control.recv(_NUMBER_SIZE)
+            reply = self._control.recv(NUMBER.size)
             if not reply:
                 raise ConnectionError
-            return int.from_bytes(reply, sys.byteorder, signed=True)
+            return int(NUMBER.unpack(reply)[0])
 
         @contextlib.contextmanager
         def _talking(self) -> Iterator[None]:

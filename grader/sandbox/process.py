@@ -90,9 +90,6 @@ class StudentProcess(Peer):
     def is_alive(self) -> bool:
         return self.status is None
 
-    def cpu_seconds(self) -> float:
-        return 0.0
-
     def operate(self, operation: str, target: Any, /, *args: Any, **kwargs: Any) -> Any:
         return self._owner.operate(super().operate, operation, target, *args, **kwargs)
 

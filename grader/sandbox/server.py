@@ -11,21 +11,17 @@ import json
 import os
 import signal
 import socket
-import struct
 import sys
 import threading
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 from . import child
-from .channel import Channel
+from .channel import NUMBER, Channel
 from .limits import Limits
 from .wire.decode import Decoder, Named
 from .wire.encode import Encoder
 from .wire.table import Table
-
-# A request is a process to end, or 0 with descriptors for a new one. A reply is a number.
-NUMBER = struct.Struct("q")
 
 
 def main() -> None:
