@@ -52,8 +52,9 @@ class Child(Peer):
         self._folder = folder + os.sep
         # Held whenever this side has the turn to talk, so a student's threads queue up.
         self._turn = threading.RLock()
-        # Given back when memory runs out, to leave room for saying so.
-        self._reserve = mmap.mmap(-1, 8 * MEGABYTE)
+        # Given back when memory runs out, to leave room for saying so. Copied on write, or every
+        # child of the server would share it.
+        self._reserve = mmap.mmap(-1, 8 * MEGABYTE, access=mmap.ACCESS_COPY)
         self._streams = [
             open(fd, "w", 1, "utf-8", "backslashreplace", "\n", closefd=False)  # noqa: SIM115
             for fd in (1, 2)
