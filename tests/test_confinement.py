@@ -4,7 +4,7 @@ import os
 import sys
 
 import pytest
-from support import write
+from support import outcomes, skip_unless_ci, write
 
 from grader.protection import describe_protection
 
@@ -73,6 +73,52 @@ def test_without_confinement_a_childs_work_counts_and_it_is_ended(
         each for each in psutil.process_iter() if each.pid == int((tmp_path / "pid").read_text())
     ]
     assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(left, 2)[1])
+
+
+def test_no_memory_is_shared_between_processes(make):
+    work = """
+        import gc, mmap
+        def swap(text):
+            held = [each for owner in (gc.unfreeze() or gc.get_objects())
+                    for each in gc.get_referents(owner) if type(each) is mmap.mmap]
+            before = {each[:6] for each in held}
+            for each in held:
+                each[:6] = text
+            return before
+    """
+    checks = """
+        from work import swap
+        def test_first(): assert swap(b"secret") == {bytes(6)}
+        def test_second(): assert swap(b"secret") == {bytes(6)}
+    """
+    assert set(outcomes(make(checks).grade(work)).values()) == {"passed"}
+
+
+@pytest.mark.parametrize("mode", ["", "landlock-1"])
+def test_calls_that_only_the_fork_server_needs_are_refused(make, monkeypatch, mode):
+    monkeypatch.setenv("FAIRDEAL_SANDBOX", mode)
+    work = """
+        import ctypes, os, socket
+        def refused(call, *args):
+            try:
+                return call(*args) == -1
+            except PermissionError:
+                return True
+        def f():
+            one, other = socket.socketpair()
+            one.send(b"x")
+            return [
+                refused(other.recvmsg, 1),
+                refused(ctypes.CDLL(None).prctl, 1, 0, 0, 0, 0),  # outlive the server
+                refused(os.setresuid, -1, -1, -1),
+                refused(os.kill, os.getppid(), 0),
+                refused(os.kill, os.getpid(), 0),
+            ]
+    """
+    assignment = make("import work\ndef test_it(): assert work.f() == [True] * 4 + [False]")
+    if not assignment.grader.protection.seccomp:
+        skip_unless_ci("this kernel has no seccomp")
+    assert assignment.only(work).message == ""
 
 
 @pytest.mark.parametrize(

@@ -59,9 +59,11 @@ def test_submission(grader, name, tmp_path, capsys):
     report = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert_as_expected(case, results, "".join(capsys.readouterr()), report)
     assert snapshot(tmp_path / "work") == before
-    # What may be left is the fork server, and the unused process that it keeps ready.
+    # What may be left is the fork server, and the unused processes that it keeps ready.
+    launcher = grader._runner._box.launcher
+    unused = {launcher._server.pid, *launcher._pids} if hasattr(launcher, "_pids") else set()
     for _ in range(100):
-        if len(psutil.Process().children(recursive=True)) <= 2:
+        if not (left := {each.pid for each in psutil.Process().children(recursive=True)} - unused):
             break
         time.sleep(0.02)
-    assert len(psutil.Process().children(recursive=True)) <= 2
+    assert not left

@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from . import forker, precompiled, spawner
-from .limits import Limits
+from .limits import NOBODY, Limits
 from .workdir import Workdir
 
 # Set to `portable`, `unconfined` or `landlock-N` to act as a less capable system would.
 MODE_VARIABLE = "FAIRDEAL_SANDBOX"
-_NOBODY = 65534
 
 
 def forced_mode() -> str:
@@ -51,7 +50,7 @@ class Sandbox:
         found: dict[str, Any] = self.launcher.protections()
         if found.get("unprivileged") and self.workdir.owner is None:
             self.scratch.chmod(0o711)
-            self.workdir.owner = _NOBODY
+            self.workdir.owner = NOBODY
             self.workdir.hand_over(self.workdir.path)
         return found
 

@@ -10,8 +10,10 @@ MAX_MESSAGE = 16 * MEGABYTE
 _HEADER = struct.Struct("!4sI")
 # A process's first message: it is confined, and has used this much CPU time.
 READY = struct.Struct("d")
-# To the fork server: a process to end, or 0 with descriptors for a new one. It answers a number.
+# To the fork server: a process to end, or 0 with descriptors for a batch of new ones.
+# It answers with the exit status, or with each new process's id.
 NUMBER = struct.Struct("q")
+BATCH = 8
 _MARK = b"fdl1"
 
 

@@ -7,11 +7,12 @@ import signal
 import socket
 import subprocess
 import sys
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .channel import NUMBER, Channel
+from .channel import BATCH, NUMBER, Channel
 from .launch import PACKAGE, START_SECONDS, Started, search_path, start_interpreter
 from .limits import Limits, Stop
 from .spool import Spool
@@ -26,15 +27,16 @@ if sys.platform != "win32":
             copies = [Path(entry, PACKAGE.name) for entry in search_path()]
             hidden = [str(path.resolve()) for path in (*secrets, PACKAGE, *copies) if path.exists()]
             self._config = {"limits": limits, "secrets": hidden, "mode": mode}
-            self._folder = folder
+            self._folder, self._scratch = folder, folder.parent
             self._start_server()
 
         def _start_server(self) -> None:
             self._control, theirs = socket.socketpair()
             self._control.settimeout(START_SECONDS)
             self._protections: dict[str, Any] | None = None
-            self._spare: tuple[socket.socket, list[Spool]] | None = None
-            self._spare_pid = 0
+            # Processes that were ordered ahead of need, and the ids that have come back for them.
+            self._spares: deque[tuple[socket.socket, list[Spool]]] = deque()
+            self._pids: deque[int] = deque()
             with theirs:
                 self._server = start_interpreter(
                     {**self._config, "control": theirs.fileno()},
@@ -54,40 +56,42 @@ if sys.platform != "win32":
             return self._protections
 
         def start(self) -> Started:
-            """Hand out the process that was forked ahead, and have the next one forked."""
+            """Hand out a process that was forked ahead."""
             if self._control.fileno() < 0 or self._server.poll() is not None:
                 self.close()
                 self._start_server()
             self.protections()
             server = self._server
             with self._talking():
-                if self._spare is None:
-                    self._order_spare()
-                assert self._spare is not None
-                pid, (talk, spools) = self._await_spare(), self._spare
-                self._order_spare()
+                if len(self._spares) <= 1:
+                    self._order_spares()
+                self._await_pids(1)
+                pid, (talk, spools) = self._pids.popleft(), self._spares.popleft()
 
             def end() -> int:
                 if server is not self._server:
                     raise Stop("fault", "the sandbox's server was lost")
                 with self._talking():
-                    self._await_spare()
+                    self._await_pids(len(self._spares))
                     self._control.sendall(NUMBER.pack(pid))
                     return self._reply()
 
             return Started(pid, talk, spools, lambda: os.kill(pid, signal.SIGUSR2), end)
 
-        def _order_spare(self) -> None:
-            ours, theirs = socket.socketpair()
-            spools = [Spool(self._folder.parent, in_memory=True) for _ in range(3)]
-            self._spare, self._spare_pid = (ours, spools), 0
-            with theirs:
-                fds = [*(spool.fd for spool in spools), theirs.fileno()]
+        def _order_spares(self) -> None:
+            fds = []
+            with contextlib.ExitStack() as sent:
+                for _ in range(BATCH):
+                    ours, theirs = socket.socketpair()
+                    sent.enter_context(theirs)
+                    spools = [Spool(self._scratch, in_memory=True) for _ in range(3)]
+                    self._spares.append((ours, spools))
+                    fds += [*(spool.fd for spool in spools), theirs.fileno()]
                 socket.send_fds(self._control, [NUMBER.pack(0)], fds)
 
-        def _await_spare(self) -> int:
-            self._spare_pid = self._spare_pid or self._reply()
-            return self._spare_pid
+        def _await_pids(self, count: int) -> None:
+            while len(self._pids) < count:
+                self._pids.append(self._reply())
 
         def _reply(self) -> int:
             reply = self._control.recv(NUMBER.size)
@@ -107,10 +111,10 @@ if sys.platform != "win32":
 
         def close(self) -> None:
             self._control.close()  # the server then ends its children, and itself
-            spare, self._spare = self._spare, None
-            if spare:
-                spare[0].close()
-                for spool in spare[1]:
+            while self._spares:
+                talk, spools = self._spares.pop()
+                talk.close()
+                for spool in spools:
                     spool.close()
             try:
                 self._server.wait(5)

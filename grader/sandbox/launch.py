@@ -53,6 +53,7 @@ def start_interpreter(
         **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MALLOC_ARENA_MAX"), "1"),
         "PYTHONHASHSEED": "0",
         "MPLBACKEND": "Agg",
+        "LD_BIND_NOW": "1",  # or each child would look up the same C functions again
         **variables,
     }
     # On Windows a virtual environment's python.exe only launches the real one.

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 MEGABYTE = 1024 * 1024
 MAX_THREADS = 128
 MAX_FILES = 2000
+NOBODY = 65534  # the user that root becomes where the kernel cannot confine it
 
 Cause = Literal[
     "cpu", "wall", "memory", "output", "disk", "threads",  # a limit

@@ -4,12 +4,13 @@ import os
 import resource
 import socket
 import sys
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ..limits import MEGABYTE, Limits
+from . import landlock, libc, privileges, seccomp
+from .libc import Step
 
-Step = Callable[[], object]
 # From this version on, Landlock also covers signals; below it, root is not trusted to it.
 _COMPLETE_LANDLOCK = 6
 _MAX_OPEN_FILES = 128
@@ -21,50 +22,45 @@ class Confinement:
         self._path = path
         self._secrets = secrets
         self._mode = mode
-        self._steps: list[Step] = []
+        # For each child. In a group of its own, what it starts can be ended with it.
+        self.steps: list[Step] = [partial(os.setpgid, 0, 0)]
         self._shared_steps: list[Step] = []
-        self._can_fork = True
-        self._address_space = limits.memory_mb * MEGABYTE
+        self.can_fork = True
+        self._address_space = 0
 
     def probe(self) -> dict[str, Any]:
         """Keep each protection that a trial process shows to work."""
         if sys.platform != "linux" or self._mode == "unconfined":
             return {}
-        from . import landlock, libc, privileges, seccomp
-
         with open("/proc/self/statm") as usage:  # the interpreter's own share is not charged
-            self._address_space += int(usage.read().split()[0]) * resource.getpagesize()
-        self._address_space += 8 * MEGABYTE
+            self._address_space = int(usage.read().split()[0]) * resource.getpagesize()
+        self._address_space += (self._limits.memory_mb + 8) * MEGABYTE
         libc.forbid_new_privileges()
         abi = landlock.version()
         if self._mode.startswith("landlock-"):
             abi = min(abi, int(self._mode.removeprefix("landlock-")))
-        files = landlock.prepare(abi, self._path, self._secrets) if abi else None
+        files = landlock.prepare(abi, self._path, self._secrets) if abi else []
         if files and not _holds(files, lambda: os.listdir("/")):
-            abi, files = 0, None
+            abi, files = 0, []
         calls = seccomp.prepare(may_truncate=abi >= 3)  # from then on, Landlock guards it
-        if calls and not _holds(calls, lambda: socket.socket(socket.AF_UNIX)):
-            calls = None
-        nobody = None
-        if os.geteuid() == 0 and (abi < _COMPLETE_LANDLOCK or not calls):
-            nobody = privileges.become_nobody
-            if not _holds(nobody, lambda: os.setuid(0)):
-                nobody = None
-        # Changing user takes the capabilities along; until then the server needs them.
-        self._shared_steps = [] if nobody else [privileges.drop_capabilities]
-        steps = (
-            nobody,
-            nobody and privileges.drop_capabilities,
-            privileges.die_with_parent,
-            files,
-            calls,
+        if calls and not _holds(calls, lambda: socket.socket(socket.AF_UNIX), os.fork):
+            calls = []
+        as_nobody = (
+            os.geteuid() == 0
+            and (abi < _COMPLETE_LANDLOCK or not calls)
+            and _holds([privileges.become_nobody], lambda: os.setuid(0))
         )
-        self._steps = [step for step in steps if step]
-        privileges.keep_interpreter_reachable(as_nobody=nobody is not None)
         if calls:
-            self._can_fork = False
+            self.can_fork, self.steps = False, []
             seccomp.excuse_harmless_changes()
-        return {"landlock": abi, "seccomp": calls is not None, "unprivileged": nobody is not None}
+        if as_nobody:  # the server needs its capabilities, so that each child can change user
+            self.steps += [privileges.become_nobody, privileges.drop_capabilities]
+        else:
+            self._shared_steps.append(privileges.drop_capabilities)
+        self._shared_steps += calls[:1]
+        self.steps += [privileges.dying_with_parent(), *files, *calls[1:]]
+        privileges.keep_interpreter_reachable(as_nobody)
+        return {"landlock": abi, "seccomp": bool(calls), "unprivileged": as_nobody}
 
     def apply_shared(self) -> None:
         """What the server can bear itself, and so need not be done for each child."""
@@ -74,16 +70,9 @@ class Confinement:
         _limit(resource.RLIMIT_CORE, 0)
         _limit(resource.RLIMIT_FSIZE, largest + 1)
         _limit(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
-        if self._steps:  # macOS refuses any practical value, so there the watchdog does it
+        if self._address_space:  # macOS refuses any practical value, so there the watchdog does it
             _limit(resource.RLIMIT_AS, self._address_space)
-        for step in self._shared_steps:
-            step()
-
-    def apply(self) -> None:
-        if self._can_fork:  # so that what it starts can be ended with it
-            os.setpgid(0, 0)
-        for step in self._steps:
-            step()
+        libc.take(self._shared_steps)
 
 
 def _limit(which: int, value: int) -> None:
@@ -93,16 +82,21 @@ def _limit(which: int, value: int) -> None:
     resource.setrlimit(which, (value, value))
 
 
-def _holds(step: Step, forbidden: Callable[[], object]) -> bool:
+def _holds(steps: list[Step], *forbidden: Step) -> bool:
     pid = os.fork()
     if pid == 0:
         status = 1
         try:
-            step()
-            try:
-                forbidden()
-            except PermissionError:
-                status = 0
+            libc.take(steps)
+            status = int(not all(map(_is_refused, forbidden)))
         finally:
             os._exit(status)
     return os.waitpid(pid, 0)[1] == 0
+
+
+def _is_refused(attempt: Step) -> bool:
+    try:
+        attempt()
+    except PermissionError:
+        return True
+    return False

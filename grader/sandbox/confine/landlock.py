@@ -3,7 +3,8 @@
 import os
 import struct
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 
 from . import libc
 
@@ -27,8 +28,8 @@ def version() -> int:
         return 0
 
 
-def prepare(abi: int, path: list[str], secrets: list[str]) -> Callable[[], None]:
-    """Build the rules once; the step that comes back puts a process under them."""
+def prepare(abi: int, path: list[str], secrets: list[str]) -> list[libc.Step]:
+    """Build the rules once; the steps that come back put a process under them."""
     handled = (1 << _FILE_BITS_BY_VERSION.get(abi, 16)) - 1
     attributes = struct.pack("QQQ", handled, 3 if abi >= 4 else 0, 3 if abi >= 6 else 0)
     ruleset = libc.call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)
@@ -43,13 +44,7 @@ def prepare(abi: int, path: list[str], secrets: list[str]) -> Callable[[], None]
         libc.call("syscall", _ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, fd), 0)
         os.close(fd)
 
-    enter = libc.prepared("syscall", _RESTRICT_SELF, ruleset, 0)
-
-    def restrict() -> None:
-        enter()
-        os.close(ruleset)
-
-    return restrict
+    return [libc.prepared("syscall", _RESTRICT_SELF, ruleset, 0), partial(os.close, ruleset)]
 
 
 def _grants_around(place: str, secrets: list[str]) -> Iterator[tuple[str, int]]:

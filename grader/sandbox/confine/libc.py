@@ -1,32 +1,33 @@
 """The few Linux calls that Python does not wrap."""
 
 import ctypes
-import os
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-_libc = ctypes.CDLL(None, use_errno=True)
-_FUNCTIONS = {name: getattr(_libc, name) for name in ("syscall", "prctl", "capset")}
+# Raises, or gives -1, if it fails. Mostly a bare C function, which costs a new process the least.
+Step = Callable[[], object]
+_libc = ctypes.PyDLL(None)
 _SET_NO_NEW_PRIVS = 38
 
 
 def prepared(function: str, *args: Any) -> Callable[[], int]:
     """The call, with its arguments converted ahead of a fork."""
-    target = _FUNCTIONS[function]
-    words = [ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in args]
+    words = (ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in args)
+    return partial(getattr(_libc, function), *words)
 
-    def make() -> int:
-        result: int = target(*words)
-        if result < 0:
-            number = ctypes.get_errno()
-            raise OSError(number, f"{function}: {os.strerror(number)}")
-        return result
 
-    return make
+def take(steps: list[Step]) -> None:
+    for step in steps:
+        if step() == -1:
+            raise OSError("the kernel refused a step of confinement")
 
 
 def call(function: str, *args: Any) -> int:
-    return prepared(function, *args)()
+    result = prepared(function, *args)()
+    if result == -1:
+        raise OSError(f"the kernel refused {function}")
+    return result
 
 
 def forbid_new_privileges() -> None:

@@ -5,9 +5,9 @@ import signal
 import struct
 import sys
 
+from ..limits import NOBODY
 from . import libc
 
-NOBODY = 65534
 _SET_PARENT_DEATH_SIGNAL = 1
 _CAPABILITY_VERSION = 0x20080522
 
@@ -22,8 +22,9 @@ def drop_capabilities() -> None:
     libc.call("capset", struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24))
 
 
-# Call after any change of user, which would clear it.
-die_with_parent = libc.prepared("prctl", _SET_PARENT_DEATH_SIGNAL, signal.SIGKILL, 0, 0, 0)
+def dying_with_parent() -> libc.Step:
+    """Take this step after any change of user, which would undo it."""
+    return libc.prepared("prctl", _SET_PARENT_DEATH_SIGNAL, signal.SIGKILL, 0, 0, 0)
 
 
 def keep_interpreter_reachable(as_nobody: bool) -> None:

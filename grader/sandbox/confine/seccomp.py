@@ -2,6 +2,9 @@
 
 So there are no sockets, new processes, signals to others, tracing, links or changes of
 mode, and a call that a later kernel adds is refused too.
+
+A filter takes longer to install the larger it is. So the fork server bears the long list, and
+each child adds a short one, which takes away what only the server needs.
 """
 
 import ctypes
@@ -40,10 +43,13 @@ _ALLOWED = """
     getsockname:51:204 getpeername:52:205 getsockopt:55:209
 """
 _INSPECTED = """
-    clone:56:220 clone3:435:435 kill:62:129 tgkill:234:131 fcntl:72:25 ioctl:16:29
-    prlimit64:302:261 socketpair:53:199
-    truncate:76:45
+    clone3:435:435 fcntl:72:25 ioctl:16:29 prlimit64:302:261 socketpair:53:199 truncate:76:45
 """
+_SERVER_ONLY = """
+    recvmsg:47:212 prctl:157:167 landlock_restrict_self:446:446 setgroups:116:159
+    setresgid:119:149 setresuid:117:147 capset:126:91
+"""
+_NARROWED = "clone:56:220 kill:62:129 tgkill:234:131"
 _MACHINES = {"x86_64": (1, 0xC000003E), "aarch64": (2, 0xC00000B7)}
 
 _LOAD, _IF_EQUAL, _IF_ABOVE, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x25, 0x45, 0x06
@@ -88,19 +94,17 @@ def _search(ranges: list[tuple[int, bytes]]) -> bytes:
     return test + below + _search(ranges[middle:])
 
 
-def _program(column: int, architecture: int, may_truncate: bool) -> bytes:
+def _shared_program(column: int, architecture: int, may_truncate: bool) -> bytes:
     inspected = {
-        "clone": _only(0, _CLONE_THREAD, test=_IF_ANY_BIT),
         "clone3": _refuse(errno.ENOSYS),  # its flags cannot be seen; libc falls back to clone
-        "kill": _only(0, _OWN_PID),
-        "tgkill": _only(0, _OWN_PID),
         "prlimit64": _only(0, 0),
         "socketpair": _only(1, *_STREAM_TYPES),  # for asyncio; a datagram pair could reach out
         "truncate": _instruction(_RETURN, _ALLOW) if may_truncate else _refuse(),
         "fcntl": _only(1, *_FCNTL_COMMANDS),
         "ioctl": _only(1, *_IOCTL_COMMANDS, error=errno.ENOTTY),
     }
-    actions = dict.fromkeys(_numbers(_ALLOWED, column).values(), _instruction(_RETURN, _ALLOW))
+    allowed = _numbers(f"{_ALLOWED} {_SERVER_ONLY} {_NARROWED}", column)
+    actions = dict.fromkeys(allowed.values(), _instruction(_RETURN, _ALLOW))
     actions.update({at: inspected[name] for name, at in _numbers(_INSPECTED, column).items()})
     ranges: list[tuple[int, bytes]] = []
     for number in range(max(actions) + 2):
@@ -116,25 +120,43 @@ def _program(column: int, architecture: int, may_truncate: bool) -> bytes:
     )
 
 
-def prepare(may_truncate: bool) -> Callable[[], None] | None:
-    """The step that installs the filter, on a machine whose call numbers we know."""
-    machine = _MACHINES.get(os.uname().machine)
-    if machine is None or struct.calcsize("P") != 8:
-        return None
-    program = _program(*machine, may_truncate)
+def _childs_program(column: int) -> bytes:
+    number = _numbers(_NARROWED, column)
+    rules = (
+        (list(_numbers(_SERVER_ONLY, column).values()), _refuse()),
+        ([number["clone"]], _only(0, _CLONE_THREAD, test=_IF_ANY_BIT)),
+        ([number["kill"], number["tgkill"]], _only(0, _OWN_PID)),
+    )
+    program = _instruction(_LOAD, _NUMBER)
+    for (*others, last), action in rules:
+        for at, other in enumerate(others):
+            program += _instruction(_IF_EQUAL, other, len(others) - at)
+        program += _instruction(_IF_EQUAL, last, 0, len(action) // 8) + action
+    return program + _instruction(_RETURN, _ALLOW)
+
+
+def _installer(program: bytes) -> libc.Step:
     buffer = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(buffer))
-
     enter = libc.prepared("prctl", _SET_SECCOMP, _FILTER_MODE, header, 0, 0)
     words = memoryview(buffer).cast("B")[: len(program)].cast("I")
     pid_places = [at for at, word in enumerate(words) if word == _OWN_PID]
 
-    def install() -> None:
+    def install() -> int:
         for at in pid_places:
             words[at] = os.getpid()
-        enter()
+        return enter()
 
     return install
+
+
+def prepare(may_truncate: bool) -> list[libc.Step]:
+    """The server's step and each child's, on a machine whose call numbers we know."""
+    machine = _MACHINES.get(os.uname().machine)
+    if machine is None or struct.calcsize("P") != 8:
+        return []
+    shared = _shared_program(*machine, may_truncate)
+    return [_installer(shared), _installer(_childs_program(machine[0]))]
 
 
 def excuse_harmless_changes() -> None:

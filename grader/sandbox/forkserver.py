@@ -1,0 +1,113 @@
+"""The server's side of `forker`: fork, confine and end student processes on request.
+
+A child copies each page of memory that it first touches, and that is most of what a check costs.
+So all that can be is made here, once.
+"""
+
+import contextlib
+import ctypes
+import gc
+import json
+import os
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from functools import partial
+from itertools import cycle
+from typing import Any, NoReturn
+
+from .channel import BATCH, NUMBER, Channel
+from .child import Child
+from .confine import Confinement
+from .confine.libc import Step, take
+from .limits import Limits
+from .wire.decode import Decoder, Named
+from .wire.encode import Encoder
+from .wire.table import Table
+
+assert sys.platform != "win32"
+
+# Without Python's handlers, which are for threads, reseed `random` and take as long as the fork.
+_bare_fork = ctypes.PyDLL(None).fork
+
+
+def serve_forks(config: dict[str, Any]) -> NoReturn:
+    control = socket.socket(fileno=config["control"])
+    confinement = Confinement(
+        Limits(*config["limits"]), config["path"], config["secrets"], config["mode"]
+    )
+    Channel(control).send(json.dumps(confinement.probe()).encode())
+    confinement.apply_shared()
+    line = socket.socket(fileno=os.dup(control.fileno()))
+    serve = Child(line, config["folder"]).serve
+    _warm_up()
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # fewer pages to copy
+        trim(0)
+    bytes(60_000)  # makes malloc sort its free blocks, which each child would otherwise do
+    gc.freeze()  # keeps the collector from touching every page in each child
+    running: set[int] = set()
+    try:
+        while True:
+            request, fds, _, _ = socket.recv_fds(control, NUMBER.size, 4 * BATCH)
+            if not request:
+                break
+            (pid,) = NUMBER.unpack(request)
+            if pid:
+                running.remove(pid)
+                control.sendall(NUMBER.pack(_end(pid, confinement.can_fork)))
+                continue
+            closing = [partial(os.close, fd) for fd in (control.fileno(), *fds)]
+            moving = [partial(os.dup2, *move) for move in zip(fds, cycle((0, 1, 2, line.fileno())))]
+            plans: list[list[Step]] = [
+                [*moving[at : at + 4], *closing, *confinement.steps] for at in range(0, len(fds), 4)
+            ]
+            pids = _fork_each(plans, serve)
+            running.update(pid for pid in pids if pid > 0)
+            if min(pids) < 0:
+                raise OSError("cannot fork")
+            control.sendall(b"".join(map(NUMBER.pack, pids)))
+            for fd in fds:
+                os.close(fd)
+    except ConnectionError:  # the grader has gone
+        pass
+    finally:
+        for pid in running:
+            _end(pid, confinement.can_fork)
+    os._exit(0)
+
+
+def _warm_up() -> None:
+    """Python rewrites code as it first runs it, which would otherwise happen in every child."""
+    named = Named(lambda _: None)  # type: ignore[arg-type, return-value]
+    ours, theirs = Table(0), Table(1)
+    for _ in range(40):
+        asked = Encoder(ours, True).message(("call", 0.0, len, (1, [2], "3"), ()))
+        Decoder(theirs, None, None).message(asked)  # type: ignore[arg-type]
+        Decoder(ours, None, named).message(Encoder(theirs, False).message(("returned", 0.0, 1)))  # type: ignore[arg-type]
+
+
+def _fork_each(plans: list[list[Step]], serve: Callable[[], NoReturn]) -> list[int]:
+    """Little is done between the forks, for this process too must copy what it touches."""
+    pids = []
+    for steps in plans:
+        if pid := _bare_fork():
+            pids.append(pid)
+            continue
+        try:
+            take(steps)
+            serve()
+        except BaseException as error:
+            os.write(2, f"{type(error).__name__}: {error}".encode())
+        finally:
+            os._exit(1)
+    return pids
+
+
+def _end(pid: int, has_group: bool) -> int:
+    os.kill(pid, signal.SIGKILL)
+    if has_group:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
