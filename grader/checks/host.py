@@ -6,6 +6,7 @@ a session. Every use of its private parts is in this file.
 
 import contextlib
 import ctypes
+import inspect
 import io
 import itertools
 import os
@@ -13,7 +14,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterator
-from functools import partial
+from functools import partial, wraps
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -200,6 +201,25 @@ class Host:
         is_wide = fixturedef.scope != "function"
         with self.wide_scope() if is_wide else contextlib.nullcontext():
             return (yield)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> Generator[None, object, object]:
+        """pytest passes a check that says `return` for `assert`, whatever the answer."""
+        function = pyfuncitem.obj
+        if inspect.iscoroutinefunction(function):
+            return (yield)
+
+        @wraps(function)
+        def heeded(*args: Any, **kwargs: Any) -> Any:
+            if (returned := function(*args, **kwargs)) is False:
+                raise AssertionError("This is not the result that the check expected.")
+            return returned
+
+        pyfuncitem.obj = heeded
+        try:
+            return (yield)
+        finally:
+            pyfuncitem.obj = function
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
