@@ -1,4 +1,4 @@
-"""Write a file either whole or not at all."""
+"""Write a file whole or not at all, and list those of an assignment."""
 
 import os
 from pathlib import Path
@@ -18,3 +18,12 @@ def write_whole(path: Path, data: bytes) -> None:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+
+
+def files_under(folder: Path) -> list[Path]:
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if not any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
+        and path.is_file()
+    )

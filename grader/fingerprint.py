@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from .files import files_under
 from .results import Protection
 from .rubric import Rubric
 from .sandbox.launch import search_path
@@ -18,15 +19,6 @@ def digest(parts: Iterable[bytes]) -> str:
     for part in parts:
         total.update(b"%d:%s" % (len(part), part))
     return total.hexdigest()
-
-
-def files_under(folder: Path, pattern: str = "*") -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob(pattern)
-        if not any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
-        and path.is_file()
-    )
 
 
 def of_setting(rubric: Rubric, protection: Protection) -> str:

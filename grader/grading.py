@@ -6,24 +6,24 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from . import scoring
 from .checks.plan import make_plan
 from .checks.record import Check, Record
 from .checks.runner import Files, Runner
 from .checks.syntax import is_same_code
-from .criteria import doubts_about, offences_in, result_of, with_offences
 from .errors import UsageError
-from .feedback.explain import explain
+from .feedback.explain import explain, with_offences
 from .feedback.patterns import settle_off_by_one
 from .feedback.sources import Sources
 from .intake import Submission, Template, read_submission, read_template
 from .protection import describe_protection
-from .reference import ReferenceRuns
 from .results import NOT_THE_STUDENTS, Result, made_printable
 from .rubric import Rubric
 from .sandbox.box import Sandbox
 from .sandbox.limits import Limits
-from .verdicts import Verdict, judge
+from .scoring.criteria import doubts_about, offences_in, result_of
+from .scoring.points import earned, rounded
+from .scoring.reference import ReferenceRuns
+from .scoring.verdicts import Verdict, judge
 
 
 class Grader:
@@ -124,15 +124,15 @@ class Grader:
                 checks = with_offences([explained[check] for check in ran], offences, sources)
                 doubts += doubts_about(criterion, checks, offences, submission)
                 criteria.append(result_of(criterion, checks))
-                total += scoring.earned(criterion, checks)
+                total += earned(criterion, checks)
         is_open = any(
             check.outcome in NOT_THE_STUDENTS for each in criteria for check in each.checks
         )
         return made_printable(
             Result(
                 status="review" if submission.needs_review or doubts or is_open else "graded",
-                score=scoring.rounded(total),
-                max_score=scoring.rounded(self.rubric.points),
+                score=rounded(total),
+                max_score=rounded(self.rubric.points),
                 title=self.rubric.title,
                 submission=submission.name,
                 notes=submission.notes + doubts,

@@ -9,7 +9,7 @@ from support import checks_of, grade, outcomes
 from grader.reports.words import headline
 from grader.results import redacted
 from grader.sandbox.limits import Limits
-from grader.scoring import rounded
+from grader.scoring.points import rounded
 
 MANY = """
     import pytest
@@ -114,6 +114,14 @@ def test_a_check_that_loops_by_itself_is_stopped(make, monkeypatch, either_path)
     result = make(checks).grade(RIGHT)
     assert outcomes(result) == {"test_a": "error", "test_b": "passed"}
     assert "the check's own code ran for too long" in checks_of(result)["test_a"].message
+
+
+@pytest.mark.parametrize("head", ["", "@pytest.mark.filterwarnings('ignore')\n"])
+def test_a_check_that_returns_its_comparison_does_not_pass_wrong_work(make, head):
+    assignment = make(f"import pytest\nfrom work import f\n{head}def test_it(): return f() == 1")
+    assert assignment.only("def f(): return 1").outcome == "passed"
+    wrong = assignment.only("def f(): return 2")
+    assert (wrong.outcome, wrong.calls) == ("failed", ["f()"])
 
 
 def test_a_checks_own_timeout_mark_does_not_cost_points(make):

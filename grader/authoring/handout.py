@@ -13,7 +13,7 @@ from ..errors import UsageError
 from ..grading import Grader
 from ..rubric import Criterion
 from ..sandbox.limits import Limits
-from ..scoring import rounded
+from ..scoring.points import rounded
 from ..text import count, listing
 from .leaks import find_leaks
 from .trees import Tree, carried_grader, read_tree

@@ -7,7 +7,7 @@ from importlib import metadata
 from pathlib import Path
 
 from ..errors import UsageError
-from ..fingerprint import files_under
+from ..files import files_under
 from ..rubric import Rubric
 from ..text import decode
 

@@ -137,15 +137,13 @@ def coverage_faults(grader: Grader) -> Iterator[str]:
     for file in sorted({check.source for check in grader.checks if not check.program}):
         source = normalised((grader.rubric.checks_folder / file).read_bytes())[0]
         for name, line in _replaced_checks(parse(source) or ast.Module([], [])):
-            yield f"{file}, line {line}: {name} never runs, as a later check has its name. Rename it."
+            yield f"{file}, line {line}: {name} never runs: a later check has its name. Rename it."
 
 
 def _replaced_checks(scope: ast.Module | ast.ClassDef) -> Iterator[tuple[str, int]]:
     lines: dict[str, int] = {}
     for node in scope.body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name.lower().startswith(
-            "test"
-        ):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name[:4].lower() == "test":
             if node.name in lines:
                 yield node.name, lines[node.name]
             lines[node.name] = node.lineno

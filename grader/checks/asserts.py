@@ -17,7 +17,6 @@ from ..sandbox.wire.handles import CHECK_MARK
 from .record import Compared
 from .syntax import parse
 
-HELPER = CHECK_MARK
 _OPERATORS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
     ast.Eq: ("==", operator.eq),
     ast.NotEq: ("!=", operator.ne),
@@ -91,7 +90,7 @@ def _truth(outcome: Any, symbol: str, left: Any, right: Any) -> bool:
 def comparison_behind(traceback: TracebackType | None) -> Compared | None:
     """What an AssertionError with this traceback had compared."""
     frames = list(walk_tb(traceback))
-    in_checks = [at for at, (frame, _) in enumerate(frames) if HELPER in frame.f_globals]
+    in_checks = [at for at, (frame, _) in enumerate(frames) if CHECK_MARK in frame.f_globals]
     if not in_checks:
         return None
     if in_checks[-1] == len(frames) - 1:
@@ -149,5 +148,5 @@ def _watched(test: ast.expr, statement: ast.Assert) -> ast.expr:
         symbol, operands = "true", [test]
     left, right, *_ = *map(ast.unparse, operands), ""
     about: Any = (symbol, left, right, statement.lineno, statement.end_lineno)
-    call = ast.Call(ast.Name(HELPER, ast.Load()), [ast.Constant(about), *operands], [])
+    call = ast.Call(ast.Name(CHECK_MARK, ast.Load()), [ast.Constant(about), *operands], [])
     return ast.fix_missing_locations(ast.copy_location(call, test))

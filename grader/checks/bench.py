@@ -1,13 +1,10 @@
-"""One submission on the bench: which process its code runs in, and what is on record.
-
-Each check gets a new process and a new copy of the files. Once a check file holds on to
-something of the student's, on import or in a wide fixture, its checks share one of each.
-"""
+"""One submission on the bench: which process its code runs in, and what is on record."""
 
 import contextlib
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -22,9 +19,10 @@ from ..sandbox.wire.handles import link_of
 from ..sandbox.wire.names import Origin
 from . import calls
 from .oracle import Oracle
-from .raised import trouble_of
 from .record import Record, Trouble
+from .sharing import Sharing
 from .surroundings import Surroundings
+from .troubles import CheckStopped, trouble_of
 
 # After this many reads past the end of the input, the program is asking in a loop.
 MAX_READS_AT_END = 20
@@ -32,14 +30,6 @@ _RUNAWAY_CAUSES = ("cpu", "wall", "memory", "output", "disk", "threads")
 _KEPT_PRINTED = 20_000
 
 current: "Bench | None" = None
-
-
-class CheckStopped(pytest.fail.Exception):  # type: ignore[misc, name-defined]
-    """Ends a check. `except Exception` does not catch it, and catching it changes no verdict."""
-
-    def __init__(self, trouble: Trouble) -> None:
-        super().__init__(trouble.cause, pytrace=False)
-        self.trouble = trouble
 
 
 class Setup(NamedTuple):
@@ -75,19 +65,22 @@ class Bench:
         self._process: StudentProcess | None = None
         self._importing = ""
         self._groundwork = Record()
-        self._wide_depth = 0
-        self._files_seen: object = None
-        self._is_shared = False
+        self._sharing = Sharing(box.workdir)
+        self._within_reach = partial(calls.within_reach, self.checks, box.workdir.path)
         self._reads_at_end = 0
 
     @property
     def has_lost_shared_state(self) -> bool:
-        return self._is_shared and self._process is not None and not self._process.is_alive
+        return self._sharing.is_on and self._process is not None and not self._process.is_alive
+
+    @property
+    def _is_secret(self) -> bool:
+        return self._sharing.is_wide and self.has_secret_setup
 
     @contextlib.contextmanager
     def for_file(self) -> Iterator[None]:
         global current
-        self._is_shared, self._groundwork = False, Record()
+        self._sharing.is_on, self._groundwork = False, Record()
         self.record, self.allowance = Record(), Allowance(self.limits)
         self.box.load(self.files)
         current = self
@@ -100,20 +93,17 @@ class Bench:
     @contextlib.contextmanager
     def wide_scope(self) -> Iterator[None]:
         """While a check file is imported, or a fixture wider than one check is set up."""
-        self._wide_depth += 1
-        self._files_seen = self.box.workdir.state()
         try:
-            yield
+            with self._sharing.wide_scope():
+                yield
         finally:
-            self._wide_depth -= 1
             self._groundwork.inherit(self.record)
-            self._is_shared |= self._files_seen != self.box.workdir.state()
 
     @contextlib.contextmanager
     def for_check(self, limits: Limits) -> Iterator[Record]:
         earlier = self.record
         self.record, self.allowance, self._reads_at_end = Record(), Allowance(limits), 0
-        if self._is_shared:  # what earlier checks did to the shared objects is part of the story
+        if self._sharing.is_on:  # what earlier checks did to the shared objects matters too
             self.record.calls.extend(earlier.calls)
             self.record.call_count = earlier.call_count
         elif self._process and not self._process.is_alive:
@@ -124,15 +114,15 @@ class Bench:
         finally:
             record.inherit(self._groundwork)
             record.cpu_seconds = self.allowance.cpu_seconds
-            if not self._is_shared:
+            if not self._sharing.is_on:
                 self._end_process()
             workdir = self.box.workdir
             if not workdir.is_as_reset():
                 if record.touched and workdir.growth() > limits.disk_mb * MEGABYTE:
                     record.trouble = record.trouble or Trouble("disk", limits=limits)
-                if not self._is_shared:
+                if not self._sharing.is_on:
                     workdir.reset(self.files)
-            if not self._is_shared:
+            if not self._sharing.is_on:
                 os.chdir(workdir.path)
 
     def _end_process(self) -> None:
@@ -156,7 +146,7 @@ class Bench:
             self._process
             and not self._process.is_alive
             and self.is_collecting
-            and not self._is_shared
+            and not self._sharing.is_on
         ):
             self._end_process()  # one module's crash must not take the next import with it
         if self._process is None:
@@ -188,18 +178,16 @@ class Bench:
             self.fail(Trouble("no file", file=file))
         process = self.process()
         if again or module not in process.imported:
-            is_as_we_left_it = self._wide_depth and self._files_seen == self.box.workdir.state()
             outer, self._importing = self._importing, module
             try:
-                process.request("import", module, again and module in process.imported)
+                with self._sharing.files_excused():
+                    process.request("import", module, again and module in process.imported)
             except BaseException as error:
                 if raised_by_student(error) is None or again:
                     raise
                 self.fail(self.trouble_from(error))
             finally:
                 self._importing = outer
-                if is_as_we_left_it:  # a log file of the student's is no reason to share a folder
-                    self._files_seen = self.box.workdir.state()
             process.imported.add(module)
         return process
 
@@ -229,16 +217,14 @@ class Bench:
         is_definition = (link := link_of(value)) is not None and link.origin is not None
         if not (is_definition and self.is_collecting):
             self.record.touched = True
-        if self._wide_depth and (
-            operation == "assign" or not (is_definition or _is_constant(value))
-        ):
-            self._is_shared = True
+        if operation == "assign" or not (is_definition or _is_constant(value)):
+            self._sharing.note_lasting_use()
         return value
 
     def invoke(self, module: str, name: str, args: Any, keywords: Any, subject: str = "") -> Any:
         """Call a library's function in the student's process; on the module `subject`, if given."""
         self.record.touched = True
-        self._is_shared |= self._wide_depth > 0
+        self._sharing.note_lasting_use()
         if subject:
             self.load(subject)
         with self._in_process() as process:
@@ -248,7 +234,7 @@ class Bench:
         self, perform: Callable[..., Any], name: str, target: Any, /, *args: Any, **keywords: Any
     ) -> Any:
         if name == "pickle":
-            return self._pickled(perform, target)
+            return calls.pickled(perform, target)
         link = link_of(target)
         assert link is not None
         if name == "getattr" and self.is_being_probed:
@@ -257,10 +243,10 @@ class Bench:
             raise AttributeError(args[0])
         if current is not self:  # the checks are over, and feedback is asking how it prints
             raise CheckStopped(Trouble("fault"))
-        self._is_shared |= self._wide_depth > 0
+        self._sharing.note_lasting_use()
         for module, _ in link.imported_as:  # that module may set up what it takes from another
             self.load(module)
-        record = Record() if self._wide_depth and self.has_secret_setup else self.record
+        record = Record() if self._is_secret else self.record
         try:
             with self._in_process():
                 args = tuple(map(self._within_reach, args))
@@ -269,30 +255,12 @@ class Bench:
         finally:
             self.record.inherit(record)
 
-    def _within_reach(self, value: Any) -> Any:
-        """A path to a data file beside the checks becomes the path of a copy that can be read."""
-        if not (type(value) is str or issubclass(type(value), Path)):
-            return value
-        path = str(value)
-        if not path.startswith(f"{self.checks}{os.sep}") or not os.path.isfile(path):
-            return value
-        copy = self.box.workdir.path / "given" / Path(path).name
-        copy.parent.mkdir(exist_ok=True)
-        copy.write_bytes(Path(path).read_bytes())
-        return type(value)(copy)
-
-    def _pickled(self, perform: Callable[..., Any], target: Any) -> Any:
-        try:
-            return perform("pickle", target)
-        except Exception as error:
-            kind = type(target).__name__
-            raise Stop("uncrossable", f"a {kind} cannot be copied to a program") from error
-
-    def trouble_from(self, error: BaseException) -> Trouble:
+    def trouble_from(self, error: BaseException, ran_out_of_input: bool = False) -> Trouble:
         raised = raised_by_student(error)
         assert raised is not None
         importing = self.modules.get(self._importing, "")
-        return trouble_of(raised, importing, self._reads_at_end > 0, self.modules, self.files)
+        ran_out_of_input |= self._reads_at_end > 0
+        return trouble_of(raised, importing, ran_out_of_input, self.modules, self.files)
 
     def stopped(self, stop: Stop) -> NoReturn:
         trouble = Trouble(stop.cause, stop.detail, stop.places, limits=self.allowance.limits)
@@ -325,7 +293,7 @@ class Bench:
     # The console of the process that serves calls.
 
     def write(self, text: str, is_error: bool) -> None:
-        if not (self._wide_depth and self.has_secret_setup):
+        if not self._is_secret:
             self.record.printed += text[: max(0, _KEPT_PRINTED - len(self.record.printed))]
         if not self._importing or self._import_is_seen:
             (sys.stderr if is_error else sys.stdout).write(text)

@@ -16,11 +16,10 @@ from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any
 
-from ..sandbox.wire.handles import link_of
+from ..sandbox.wire.handles import CHECK_MARK, link_of
 from ..sandbox.wire.names import is_standard, origin_of
 from . import bench as benches
 from . import programs
-from .asserts import HELPER
 from .bench import Bench
 from .record import Trouble
 from .standins import StandInFinder, StudentModule
@@ -43,7 +42,7 @@ def _on_object(module: str, name: str) -> Detour:
         is_module = bool(args) and isinstance(args[0], StudentModule)
         if (
             not (is_module or (args and link_of(args[0])))
-            or HELPER not in sys._getframe(2).f_globals
+            or CHECK_MARK not in sys._getframe(2).f_globals
         ):
             return _NOT_TAKEN
         if is_module:

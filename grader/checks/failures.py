@@ -10,11 +10,12 @@ import pytest
 
 from ..sandbox.limits import Stop
 from ..sandbox.process import raised_by_student
-from ..sandbox.wire.handles import link_of
+from ..sandbox.wire.handles import CHECK_MARK, link_of
 from . import asserts
-from .bench import Bench, CheckStopped
+from .bench import Bench
 from .dialogue import TranscriptMismatch
 from .record import Failure, Trouble
+from .troubles import CheckStopped
 
 _MAX_REPRS = 20
 
@@ -58,7 +59,7 @@ def _failure(bench: Bench, error: BaseException, in_fixture: bool) -> Failure:
     places = [
         (frame.f_code.co_filename, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
-        if asserts.HELPER in frame.f_globals
+        if CHECK_MARK in frame.f_globals
     ]
     where = source = ""
     if places:

@@ -2,6 +2,7 @@
 
 import copy
 import math
+import sys
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,9 +11,10 @@ from ..sandbox.limits import Stop
 from ..sandbox.process import raised_by_student
 from ..sandbox.wire.handles import link_of
 from .asserts import Mismatch
-from .bench import Bench, CheckStopped, active_bench
+from .bench import Bench, active_bench
 from .oracle import Answer
 from .record import Compared, Trouble
+from .troubles import CheckStopped
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
@@ -136,7 +138,7 @@ def _is_close(actual: Any, expected: Any) -> bool:
         both_nan = math.isnan(expected) and actual != actual
         return (
             both_nan
-            or (abs(actual) < 1e309 and math.isclose(actual, expected, abs_tol=1e-12))
+            or (abs(actual) <= sys.float_info.max and math.isclose(actual, expected, abs_tol=1e-12))
             or actual == expected
         )
     if type(expected) in (list, tuple) and isinstance(actual, type(expected)):

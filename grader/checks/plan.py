@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ..rubric import Criterion, Problem, Rubric, RubricError
 from ..text import closest, listing, shorten
-from .bench import CheckStopped
 from .record import Check
 from .runner import Files, Runner
+from .troubles import CheckStopped
 
 Plan = dict[str, list[Check]]
 

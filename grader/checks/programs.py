@@ -8,11 +8,12 @@ from typing import Any
 
 from ..sandbox.limits import Place
 from ..sandbox.process import raised_by_student
-from .bench import MAX_READS_AT_END, Bench, CheckStopped, active_bench
+from .bench import MAX_READS_AT_END, Bench, active_bench
 from .describe import describe
 from .dialogue import Dialogue, split_lines
 from .record import Trouble
 from .syntax import parse
+from .troubles import CheckStopped
 
 
 class _Terminal:
@@ -101,9 +102,7 @@ def run(
     except BaseException as error:
         if raised_by_student(error) is None:
             raise
-        trouble = bench.trouble_from(error)
-        if trouble.exception == "EOFError" and (is_piped or terminal.reads_at_end):
-            trouble.cause = "input"
+        trouble = bench.trouble_from(error, is_piped or terminal.reads_at_end > 0)
     finally:
         bench.program = None
         process.end()

@@ -17,7 +17,7 @@ import pytest
 from ..sandbox.box import Sandbox
 from ..sandbox.limits import Limits
 from . import asserts, dialogue, programs
-from .bench import Bench, CheckStopped, Setup
+from .bench import Bench, Setup
 from .budgets import Budgets
 from .failures import note_exception
 from .host import Host
@@ -26,6 +26,7 @@ from .oracle import Oracle
 from .record import Check, Record
 from .standins import module_files, unavailable_to
 from .surroundings import hook_patching_tools
+from .troubles import CheckStopped
 
 Files = Mapping[str, bytes]
 

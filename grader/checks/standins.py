@@ -10,10 +10,10 @@ from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
 from ..sandbox.process import raised_by_student
-from ..sandbox.wire.handles import SPECIALS, link_of, stays_local, wants_real_namespace
-from .asserts import HELPER
-from .bench import Bench, CheckStopped, active_bench
+from ..sandbox.wire.handles import CHECK_MARK, SPECIALS, link_of, stays_local, wants_real_namespace
+from .bench import Bench, active_bench
 from .record import Trouble
+from .troubles import CheckStopped
 
 
 def module_files(paths: Iterable[str]) -> dict[str, str]:
@@ -144,7 +144,7 @@ class StudentModule(ModuleType):
 def _is_plain_access(frame: FrameType) -> bool:
     """`module.name` in a check, as opposed to `hasattr` or a patching tool."""
     step = dis.opname[frame.f_code.co_code[frame.f_lasti]]
-    return HELPER in frame.f_globals and step in ("LOAD_ATTR", "LOAD_METHOD")
+    return CHECK_MARK in frame.f_globals and step in ("LOAD_ATTR", "LOAD_METHOD")
 
 
 def _names(bench: Bench, module: str) -> list[str]:

@@ -20,8 +20,8 @@ from typing import Any
 import pytest
 
 from ..sandbox.process import StudentProcess
+from ..sandbox.wire.handles import CHECK_MARK
 from ..sandbox.wire.names import Origin, origin_of
-from .asserts import HELPER
 
 # Often assigned to directly. Anything else is watched once a patching tool is aimed at it.
 _ALWAYS_WATCHED = (builtins, random, time, sys)
@@ -80,7 +80,8 @@ class Surroundings:
         is_module = type(target) is ModuleType
         origin = (target.__name__, "") if is_module else type(target) is type and origin_of(target)
         # The check's own modules and classes do not exist on the other side.
-        if origin and origin not in self._originals and HELPER not in vars(sys.modules[origin[0]]):
+        is_library = origin and CHECK_MARK not in vars(sys.modules[origin[0]])
+        if origin and is_library and origin not in self._originals:
             names = _OF_SYS if target is sys else vars(target)
             self._originals[origin] = (target, {name: vars(target)[name] for name in names})
 

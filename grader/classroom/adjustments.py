@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ..errors import UsageError
 from ..files import write_whole
 from ..results import Adjustment, Result
-from ..scoring import rounded
+from ..scoring.points import rounded
 from ..text import closest, printable
 from .download import Student
 from .tables import Table, number_in, read_table

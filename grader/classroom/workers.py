@@ -16,7 +16,7 @@ from ..intake import Submission
 from ..results import CriterionResult, Protection, Result, made_printable
 from ..rubric import Rubric
 from ..sandbox.box import Sandbox
-from ..scoring import rounded
+from ..scoring.points import rounded
 from .adjustments import Change
 from .store import Store, Stored
 

@@ -21,7 +21,7 @@ from ..errors import UsageError
 from ..files import write_whole
 from ..intake import read_template
 from ..reports.terminal import say
-from ..scoring import rounded
+from ..scoring.points import rounded
 from ..text import count, one_line
 from .shared import (
     choose_rubric,

@@ -1,15 +1,14 @@
-"""From its checks to a criterion's result: what is forbidden, what is in doubt, and the points."""
+"""From its checks to a criterion's result: offences, doubts and points."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from .checks.forbid import Offence, find_offences
-from .checks.record import Record
-from .feedback.sources import Sources
-from .intake import Submission, Template
-from .results import NOT_THE_STUDENTS, CheckResult, CriterionResult
-from .rubric import Criterion
-from .scoring import earned, rounded
-from .text import count, listing
+from ..checks.forbid import Offence, find_offences
+from ..checks.record import Record
+from ..intake import Submission, Template
+from ..results import NOT_THE_STUDENTS, CheckResult, CriterionResult
+from ..rubric import Criterion
+from ..text import count
+from .points import earned, rounded
 
 
 def result_of(criterion: Criterion, checks: list[CheckResult]) -> CriterionResult:
@@ -36,23 +35,6 @@ def offences_in(
         programs.update(file for record in ran for file in record.imported)
     found = find_offences(files, criterion.forbid, used, programs)
     return [offence for offence in found if offence.file not in template.provided]
-
-
-def with_offences(
-    checks: list[CheckResult], offences: Sequence[Offence], sources: Sources
-) -> list[CheckResult]:
-    certain = [offence for offence in offences if offence.is_certain]
-    if not certain:
-        return checks
-    names = listing(dict.fromkeys(f"`{offence.name}`" for offence in certain))
-    first = certain[0]
-    message = f"This criterion must be met without {names}: see {first.file}, line {first.line}."
-    lines = dict.fromkeys((offence.file, offence.line) for offence in certain[:10])
-    trace = [line for file, number in lines if (line := sources.line(file, number))]
-    return [
-        CheckResult(check.id, "forbidden", message, check.title, cause=message, trace=trace)
-        for check in checks
-    ]
 
 
 def doubts_about(

@@ -1,10 +1,20 @@
-"""Some exceptions of the student's really mean that input, a name or a file was lacking."""
+"""What ends a check before it can judge an answer."""
 
 import re
 from collections.abc import Collection, Mapping
 
+import pytest
+
 from ..sandbox.process import Raised
 from .record import Trouble
+
+
+class CheckStopped(pytest.fail.Exception):  # type: ignore[misc, name-defined]
+    """Ends a check. `except Exception` does not catch it, and catching it changes no verdict."""
+
+    def __init__(self, trouble: Trouble) -> None:
+        super().__init__(trouble.cause, pytrace=False)
+        self.trouble = trouble
 
 
 def trouble_of(
@@ -14,6 +24,7 @@ def trouble_of(
     modules: Mapping[str, str],
     files: Collection[str],
 ) -> Trouble:
+    """Some exceptions of the student's really mean that input, a name or a file was lacking."""
     lacking = re.match(r"cannot import name '(\w+)' from '([\w.]+)'", raised.text)
     if raised.name == "ImportError" and lacking and lacking[2] in modules:
         return Trouble("no name", lacking[1], raised.places, file=modules[lacking[2]])

@@ -4,13 +4,13 @@ import contextlib
 import json
 from collections.abc import Collection, Mapping, Sequence
 
-from . import fingerprint
-from .checks.record import Check, Record
-from .checks.runner import Files, Runner
-from .errors import UsageError
-from .files import write_whole
-from .results import Protection
-from .rubric import Rubric
+from .. import fingerprint
+from ..checks.record import Check, Record
+from ..checks.runner import Files, Runner
+from ..errors import UsageError
+from ..files import write_whole
+from ..results import Protection
+from ..rubric import Rubric
 
 
 class ReferenceRuns:

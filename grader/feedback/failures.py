@@ -1,0 +1,121 @@
+"""Explain a check that ran to its own verdict, and did not like the answer."""
+
+import re
+
+from ..checks.dialogue import TranscriptMismatch, split_lines
+from ..checks.record import Failure, Record
+from ..results import CheckResult
+from ..text import shorten
+from . import diagnosis
+from .cells import cells_of
+from .comparisons import Sides, comparison_of, expectation, shown, sides_of
+from .patterns import OFF_BY_ONE
+from .programs import add_program, same_slip
+from .sources import Sources
+from .transcripts import side_by_side, so_far
+
+
+def explain_failure(
+    result: CheckResult, record: Record, failure: Failure, sources: Sources
+) -> None:
+    error = failure.error
+    if isinstance(error, TranscriptMismatch):
+        result.transcript, result.message = side_by_side(
+            error.expected, error.actual, error.dialogue, error.first_line
+        )
+        result.cause = same_slip(result)
+        if error.dialogue:
+            add_program(result, error.dialogue, record.stdin)
+        return
+    if not failure.is_assertion:
+        _explain_stumble(result, record, failure, sources)
+    elif failure.compared:
+        _explain_comparison(result, sides_of(failure.compared, record), failure, sources)
+    elif unraised := re.match(
+        r"DID NOT RAISE (?:<class ')?(?:\w+\.)*(\w+)|(\w+) not raised", failure.text
+    ):
+        call = f"`{shorten(record.calls[-1].text, 100)}`" if record.calls else "Your code"
+        result.message = f"{call} should raise {unraised[1] or unraised[2]}, but it did not."
+    else:
+        said = shorten(failure.text.strip(), 600)
+        result.message = said or f"This did not hold: `{failure.source.removeprefix('assert ')}`."
+    if record.dialogue and not record.calls:
+        result.transcript = result.transcript or so_far(record.dialogue)
+        add_program(result, record.dialogue, record.stdin)
+
+
+def _explain_comparison(
+    result: CheckResult, sides: Sides, failure: Failure, sources: Sources
+) -> None:
+    said = _instructors_words(failure)
+    is_text = type(sides.actual) is str and type(sides.expected) is str
+    if sides.operator == "==" and is_text and "\n" in sides.expected:
+        wanted, printed = split_lines(sides.expected), split_lines(sides.actual)
+        if wanted != printed:
+            result.transcript, summary = side_by_side(wanted, printed)
+            result.message = f"{said} {summary}".strip()
+            return
+    if said and not sides.call and sides.operator in ("true", "false"):
+        result.message = said
+        return
+    before = None
+    if (holder := sides.holder) and not sides.call:
+        before = holder.before[diagnosis.position_in(holder, sides.actual)]
+        function = sources.function(holder.origin) if holder.origin else None
+        sides = sides._replace(
+            subject=diagnosis.parameter_name(holder, sides.actual, function) or sides.subject
+        )
+    result.comparison = comparison_of(sides, failure.reprs)
+    if sides.operator == "==":
+        before = None if before is sides.actual else before
+        result.comparison.cells = cells_of(before, sides.expected, sides.actual, failure.reprs)
+    actual = shown(sides.actual, failure.reprs, 60)
+    if sides.call:
+        got = f"`{shorten(sides.call.text, 100)}` gave {actual}"
+    elif sides.subject:
+        after = ""
+        if holder:
+            after = (
+                f"After `{shorten(holder.text, 100)}`, "
+                if sides.is_only_holder
+                else "After these calls, "
+            )
+        got = f"{after}`{shorten(sides.subject, 100)}` is {actual}"
+    else:
+        got = f"The result is {actual}"
+    result.message = said or f"{got}, but {expectation(sides, failure.reprs, 60)} was expected."
+    _diagnosed(result, diagnosis.diagnose(sides, sources))
+    are_counts = sides.operator == "==" and type(sides.actual) is type(sides.expected) is int
+    if sides.call and sides.call.origin and are_counts and abs(sides.actual - sides.expected) == 1:
+        direction = "high" if sides.actual > sides.expected else "low"
+        result.cause = f"{OFF_BY_ONE} {direction} {sides.call.origin[1]}"
+
+
+def _instructors_words(failure: Failure) -> str:
+    assert failure.compared is not None
+    said = failure.text.strip() if failure.compared.said is None else failure.compared.said
+    return shorten(said, 600)
+
+
+def _explain_stumble(
+    result: CheckResult, record: Record, failure: Failure, sources: Sources
+) -> None:
+    error = f"{type(failure.error).__name__}: {shorten(failure.text, 300)}"
+    last = record.calls[-1] if record.calls else None
+    if "NoneType" in failure.text:  # methods that change things return None too
+        empty = [call for call in record.calls if call.has_returned and call.result is None]
+        last = empty[0] if len(empty) == 1 else None
+    if last and last.has_returned and result.outcome == "failed":
+        gave = f"`{shorten(last.text, 100)}` gave {shown(last.result, {}, 100)}"
+        result.message = f"{gave}, and the check could not go on with that ({error})."
+        if last.result is None and "NoneType" in failure.text:
+            _diagnosed(
+                result, diagnosis.diagnose(Sides("uses", None, ..., "", last, None), sources)
+            )
+    else:
+        result.message = f"The check could not go on at {failure.where or 'its start'} ({error})."
+
+
+def _diagnosed(result: CheckResult, found: diagnosis.Diagnosis | None) -> None:
+    if found:
+        result.cause, result.message = found.cause, f"{result.message} {found.sentence}"

@@ -1,0 +1,1 @@
+"""Whose doing each outcome is, and what it is worth."""
