@@ -4,7 +4,6 @@ Left alone they would inspect a stand-in, or run the student's code outside the 
 Each is wrapped once a check mentions its module, and is unchanged for every other use.
 """
 
-import builtins
 import os
 import re
 import shlex
@@ -17,10 +16,10 @@ from pathlib import Path
 from typing import Any
 
 from ..sandbox.wire.handles import CHECK_MARK, link_of
-from ..sandbox.wire.names import is_standard, origin_of
 from . import bench as benches
 from . import programs
 from .bench import Bench
+from .own_builtins import CHECK_BUILTINS
 from .record import Trouble
 from .standins import StandInFinder, StudentModule
 
@@ -64,9 +63,7 @@ def _file_of(bench: Bench, path: Any) -> str | None:
 def _run_path(bench: Bench, path_name: Any, *args: Any, **kwargs: Any) -> Any:
     if not (file := _file_of(bench, path_name)):
         return _NOT_TAKEN
-    programs.require_runnable(bench, file)
-    bench.record.programs.add(file)
-    return bench.invoke("runpy", "run_path", (str(bench.box.workdir.path / file), *args), kwargs)
+    return programs.run_in_place(bench, file, *args, **kwargs)
 
 
 def _run_module(bench: Bench, mod_name: str, *args: Any, **kwargs: Any) -> Any:
@@ -167,35 +164,3 @@ def install(source: bytes) -> None:
                 *outer, name = path.split(".")
                 owner = getattr(import_module(module), outer[0]) if outer else import_module(module)
                 setattr(owner, name, _wrapped(getattr(owner, name), detour))
-
-
-def _asking_too(name: str) -> Callable[[Any, Any], bool]:
-    """`isinstance(colour, enum.Enum)`: a stand-in does not have the library's classes as bases."""
-    real = getattr(builtins, name)
-
-    def test(value: Any, kinds: Any) -> bool:
-        if real(value, kinds) or not link_of(value) or not benches.current:
-            return bool(real(value, kinds))
-        origins = map(_standard_origin, kinds if type(kinds) is tuple else [kinds])
-        return any(
-            benches.current.invoke("", name, (value, each), {}) is True for each in origins if each
-        )
-
-    return test
-
-
-def _standard_origin(kind: Any) -> tuple[str, str] | None:
-    import types
-
-    alias = next((name for name in types.__all__ if getattr(types, name) is kind), None)
-    origin = ("types", alias) if alias else None if link_of(kind) else origin_of(kind)
-    # Whether something is a plain value is decided on our side.
-    is_plain = (
-        origin is not None
-        and origin[0] == "builtins"
-        and kind not in (property, staticmethod, classmethod)
-    )
-    return origin if origin and is_standard(origin[0]) and not is_plain else None
-
-
-CHECK_BUILTINS = {name: _asking_too(name) for name in ("isinstance", "issubclass")}

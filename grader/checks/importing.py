@@ -15,6 +15,7 @@ from ..sandbox.wire.handles import CHECK_MARK
 from . import asserts, detours
 from .bench import active_bench
 from .generated import make_hypothesis_repeatable
+from .own_builtins import CHECK_BUILTINS
 from .standins import StandInFinder
 
 
@@ -30,7 +31,7 @@ class _CheckLoader(SourceFileLoader):
             if re.search(rb"(import|from) hypothesis", source):
                 make_hypothesis_repeatable(active_bench().box.scratch / "hypothesis")
             self._compiled[self.path] = asserts.compile_checks(source, self.path)
-        vars(module).update({CHECK_MARK: asserts.compare}, **detours.CHECK_BUILTINS)
+        vars(module).update({CHECK_MARK: asserts.compare}, **CHECK_BUILTINS)
         exec(self._compiled[self.path], vars(module))
 
 

@@ -77,7 +77,7 @@ def run(
     may_crash: bool = False,
 ) -> Dialogue:
     """Lines are typed at a terminal; one string is piped in as it is."""
-    require_runnable(bench, file)
+    _require_runnable(bench, file)
     dialogue = Dialogue(" ".join(["python", file, *args]))
     is_piped = isinstance(typed, str)
     terminal = _Terminal(dialogue, [] if isinstance(typed, str) else typed)
@@ -116,7 +116,14 @@ def run(
     return dialogue
 
 
-def require_runnable(bench: Bench, file: str) -> None:
+def run_in_place(bench: Bench, file: str, *args: Any, **kwargs: Any) -> Any:
+    """`runpy.run_path`, in the process that serves the check's calls."""
+    _require_runnable(bench, file)
+    bench.record.programs.add(file)
+    return bench.invoke("runpy", "run_path", (str(bench.box.workdir.path / file), *args), kwargs)
+
+
+def _require_runnable(bench: Bench, file: str) -> None:
     if file not in bench.files:
         if file not in bench.expected_files:
             raise ValueError(f'run_program: {file} is not in the rubric\'s "files" or the template')

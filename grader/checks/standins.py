@@ -153,7 +153,7 @@ def _names(bench: Bench, module: str) -> list[str]:
 
 
 def _star_names(bench: Bench, module: str) -> list[str]:
-    """What `import *` brings. A student must not get to replace `pytest`, `len` or a check."""
+    """What `import *` brings."""
     if module in bench.star_names:
         return bench.star_names[module]
     try:
@@ -166,13 +166,16 @@ def _star_names(bench: Bench, module: str) -> list[str]:
         bench.star_names[module] = names
         return names
     importer = sys._getframe(2).f_globals
-    return [
-        name
-        for name in names
-        if name not in importer
+    return [name for name in names if may_be_brought_into(importer, name)]
+
+
+def may_be_brought_into(checks: Mapping[str, Any], name: str) -> bool:
+    """A student must not get to replace `pytest`, `len` or a check."""
+    return (
+        name not in checks
         and not hasattr(builtins, name)
         and not name.lower().startswith(("test", "pytest", "setup", "teardown"))
-    ]
+    )
 
 
 class StandInFinder:
