@@ -97,12 +97,11 @@ class Grader:
             and self._is_template(submission)
             and not self._is_template(self.reference)
         )
-        failed = {check for check, record in records.items() if not record.passed}
         explained = {}
         for check, record in records.items():
             verdict = judge(
                 record,
-                (lambda: None) if on_merits else partial(self._on_reference, check, failed),
+                (lambda: None) if on_merits else partial(self._on_reference, check),
                 submission.undecided,
             )
             if on_merits and record.passed:
@@ -153,8 +152,8 @@ class Grader:
             if name in submission.files
         )
 
-    def _on_reference(self, check: Check, failed: set[Check]) -> Record | None:
-        return self._reference_runs.record_of(check, failed) if self.reference else None
+    def _on_reference(self, check: Check) -> Record | None:
+        return self._reference_runs.record_of(check) if self.reference else None
 
 
 def _read_reference(rubric: Rubric, template: Template) -> Submission | None:

@@ -4,7 +4,7 @@ import os
 import sys
 
 import pytest
-from support import outcomes, skip_unless_ci, write
+from support import GRADE, grade, outcomes, skip_unless_ci, write
 
 from grader.protection import describe_protection
 
@@ -119,6 +119,14 @@ def test_calls_that_only_the_fork_server_needs_are_refused(make, monkeypatch, mo
     if not assignment.grader.protection.seccomp:
         skip_unless_ci("this kernel has no seccomp")
     assert assignment.only(work).message == ""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs ulimit")
+def test_few_open_files_are_enough(make):
+    assignment = make("import work\n" + "".join(f"def test_{n}(): work.f()\n" for n in range(10)))
+    limited = ["sh", "-c", 'ulimit -n 40 && exec "$@"', "sh", *GRADE]
+    run = grade(assignment.hand_in("def f(): pass"), cwd=assignment.root, command=limited)
+    assert "Score: 10 / 10" in run.stdout, run.stdout + run.stderr
 
 
 @pytest.mark.parametrize(

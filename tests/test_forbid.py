@@ -13,7 +13,7 @@ def offences(source, forbid=("sorted", "sort"), program=False, **others):
     used, programs = (set(), {"work.py"}) if program else ({("work", "f")}, set())
     return [
         (each.file, each.line, each.is_certain)
-        for each in find_offences(files, forbid, used, programs)
+        for each in find_offences(files, forbid, used, set(), programs)
     ]
 
 
@@ -132,3 +132,27 @@ def test_an_import_inside_the_check_does_not_widen_the_search(make):
     criteria = "- {name: A, points: 1, checks: [test_it.py], forbid: [sum]}"
     assignment = make("def test_it():\n from work import f\n assert f() == 1", criteria=criteria)
     assert assignment.only("def f(): return 1\ndef g(x): return sum(x)").outcome == "passed"
+
+
+@pytest.mark.parametrize(
+    ("method", "score", "status"),
+    [
+        ("def mode(self): return sorted([])", 1, "graded"),
+        ("def helper(self): return sorted([])", 0, "graded"),
+        ("def __init__(self): sorted([])", 0, "graded"),
+        ("def __len__(self): return len(sorted([]))", 0, "graded"),
+        ("def __str__(self): return str(sorted([]))", 1, "review"),
+    ],
+)
+def test_only_the_methods_that_are_used_count(make, method, score, status):
+    criteria = "- {name: A, points: 1, checks: [test_it.py], forbid: [builtins.sorted]}"
+    checks = "from work import S\ndef test_it(): assert S().median() == 1 and len(S()) == 0"
+    work = f"""
+        class S:
+            def median(self): return self.helper() or 1
+            def helper(self): pass
+            def __len__(self): return 0
+            {method}
+    """
+    result = make(checks, criteria=criteria).grade(work)
+    assert (result.score, result.status) == (score, status)

@@ -116,9 +116,17 @@ def test_a_check_that_loops_by_itself_is_stopped(make, monkeypatch, either_path)
     assert "the check's own code ran for too long" in checks_of(result)["test_a"].message
 
 
-@pytest.mark.parametrize("head", ["", "@pytest.mark.filterwarnings('ignore')\n"])
-def test_a_check_that_returns_its_comparison_does_not_pass_wrong_work(make, head):
-    assignment = make(f"import pytest\nfrom work import f\n{head}def test_it(): return f() == 1")
+@pytest.mark.parametrize(
+    "check",
+    [
+        "def test_it(): return f() == 1",
+        "def test_it(): return numpy.isclose(f(), 1)",
+        "class TestIt:\n def test_it(self): return f() == 1",
+        "class It(unittest.TestCase):\n def test_it(self): return f() == 1",
+    ],
+)
+def test_a_check_that_returns_its_comparison_does_not_pass_wrong_work(make, check):
+    assignment = make(f"import numpy, unittest\nfrom work import f\n{check}")
     assert assignment.only("def f(): return 1").outcome == "passed"
     wrong = assignment.only("def f(): return 2")
     assert (wrong.outcome, wrong.calls) == ("failed", ["f()"])

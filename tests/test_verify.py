@@ -61,7 +61,7 @@ FLIP = "import os\ndef test_flip():\n count_vowels('')\n path = __file__ + '.see
         ("assignment/checks/test_more.py", "def test_lost(): pass\n", "test_more.py::test_lost belongs to no criterion."),
         (CHECKS, "def test_a(): assert count_vowels('a') == 1\n" * 2, "test_vowels.py, line 12: test_a never runs"),
         (CHECKS, FLIP, "Two runs differ: test_vowels.py::test_flip passed once and failed once."),
-        (CHECKS, "import random\ndef test_any(): assert count_vowels(f'a{random.random()}') == 1\n", "test_any gives different input each time"),
+        (CHECKS, "import time\ndef test_any(): assert count_vowels(f'a{time.time()}') == 1\n", "test_any gives different input each time"),
         ("reference/main.py", "import time\nwhile time.process_time() < 1.3: pass\n", 'near a limit in runs/none: it needs over half of "cpu_seconds"'),
     ],
 )  # fmt: skip

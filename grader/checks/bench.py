@@ -17,7 +17,7 @@ from ..sandbox.watchdog import Allowance
 from ..sandbox.wire.decode import Named
 from ..sandbox.wire.handles import link_of
 from ..sandbox.wire.names import Origin
-from . import calls
+from . import calls, passing
 from .oracle import Oracle
 from .record import Record, Trouble
 from .sharing import Sharing
@@ -64,9 +64,11 @@ class Bench:
         self.program: StudentProcess | None = None
         self._process: StudentProcess | None = None
         self._importing = ""
+        self._imported_ahead: list[str] = []
+        self._is_spoilt = False  # an import has failed half-way in this process
         self._groundwork = Record()
         self._sharing = Sharing(box.workdir)
-        self._within_reach = partial(calls.within_reach, self.checks, box.workdir.path)
+        self._within_reach = partial(passing.within_reach, self.checks, box.workdir.path)
         self._reads_at_end = 0
 
     @property
@@ -80,7 +82,7 @@ class Bench:
     @contextlib.contextmanager
     def for_file(self) -> Iterator[None]:
         global current
-        self._sharing.is_on, self._groundwork = False, Record()
+        self._sharing.is_on, self._groundwork, self._imported_ahead = False, Record(), []
         self.record, self.allowance = Record(), Allowance(self.limits)
         self.box.load(self.files)
         current = self
@@ -102,18 +104,23 @@ class Bench:
     @contextlib.contextmanager
     def for_check(self, limits: Limits) -> Iterator[Record]:
         earlier = self.record
-        self.record, self.allowance, self._reads_at_end = Record(), Allowance(limits), 0
+        self.record, self.allowance, self._reads_at_end = Record(), Allowance(self.limits), 0
         if self._sharing.is_on:  # what earlier checks did to the shared objects matters too
             self.record.calls.extend(earlier.calls)
             self.record.call_count = earlier.call_count
-        elif self._process and not self._process.is_alive:
+        elif self._process and (self._is_spoilt or not self._process.is_alive):
             self._end_process()
+            self.box.workdir.reset(self.files)
         record = self.record
         try:
+            with contextlib.suppress(CheckStopped):  # it is on record
+                for module in self._imported_ahead:
+                    self.load(module)
+            record.cpu_seconds, self.allowance = self.allowance.cpu_seconds, Allowance(limits)
             yield record
         finally:
             record.inherit(self._groundwork)
-            record.cpu_seconds = self.allowance.cpu_seconds
+            record.cpu_seconds = max(record.cpu_seconds, self.allowance.cpu_seconds)
             if not self._sharing.is_on:
                 self._end_process()
             workdir = self.box.workdir
@@ -126,7 +133,7 @@ class Bench:
                 os.chdir(workdir.path)
 
     def _end_process(self) -> None:
-        process, self._process = self._process, None
+        process, self._process, self._is_spoilt = self._process, None, False
         if process:
             process.end()
 
@@ -154,11 +161,17 @@ class Bench:
         return self._process
 
     def load(self, module: str) -> StudentProcess:
-        """The process, with the module imported as it was before the check changed anything."""
+        """The process, with the module imported, and none of the check's patches on meanwhile."""
         if self._process and module in self._process.imported and not self.program:
             return self._process
         with self.surroundings.lifted():
             return self._import(module)
+
+    def import_ahead(self, module: str) -> None:
+        """An `import` at the top of a check file. Each check's process does it before the check."""
+        with contextlib.suppress(CheckStopped):  # only the checks that use the module fail
+            self.load(module)
+            self._imported_ahead.append(module)
 
     def import_now(self, module: str) -> None:
         """An `import` inside a check: the check's patches apply, and it sees the output."""
@@ -185,6 +198,7 @@ class Bench:
             except BaseException as error:
                 if raised_by_student(error) is None or again:
                     raise
+                self._is_spoilt |= self.is_collecting
                 self.fail(self.trouble_from(error))
             finally:
                 self._importing = outer
@@ -234,7 +248,7 @@ class Bench:
         self, perform: Callable[..., Any], name: str, target: Any, /, *args: Any, **keywords: Any
     ) -> Any:
         if name == "pickle":
-            return calls.pickled(perform, target)
+            return passing.pickled(perform, target)
         link = link_of(target)
         assert link is not None
         if name == "getattr" and self.is_being_probed:

@@ -1,12 +1,9 @@
 """Keep a record of operations on the student's objects, and do not simply believe their `==`."""
 
-import os
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from ..sandbox.limits import Stop
 from ..sandbox.process import raised_by_student
 from ..sandbox.wire.handles import ARITHMETIC, COMPARISONS, link_of
 from .describe import describe
@@ -32,6 +29,7 @@ def operate(
     link = link_of(target)
     assert link is not None
     record.touched = True
+    record.members.add(args[0] if name.endswith("attr") else name)
     record.used_a_class |= issubclass(type(target), type)
     for each in filter(None, map(link_of, (target, *args))):
         record.used.update(each.imported_as, [each.origin] if each.origin else [])
@@ -147,24 +145,3 @@ def _near_miss(value: Any) -> Any:
     if kind is dict:
         return {**value, _STRANGER: 0}
     return value | {_STRANGER} if kind in (set, frozenset) else _STRANGER
-
-
-def within_reach(checks: Path, workdir: Path, value: Any) -> Any:
-    """A path to a data file beside the checks becomes the path of a copy that can be read."""
-    if not (type(value) is str or issubclass(type(value), Path)):
-        return value
-    path = str(value)
-    if not path.startswith(f"{checks}{os.sep}") or not os.path.isfile(path):
-        return value
-    copy = workdir / "given" / Path(path).name
-    copy.parent.mkdir(exist_ok=True)
-    copy.write_bytes(Path(path).read_bytes())
-    return type(value)(copy)
-
-
-def pickled(perform: Perform, target: Any) -> Any:
-    try:
-        return perform("pickle", target)
-    except Exception as error:
-        kind = type(target).__name__
-        raise Stop("uncrossable", f"a {kind} cannot be copied to a program") from error

@@ -5,7 +5,7 @@ student defines. It is a rule for honest students: `getattr` and `eval` get past
 """
 
 import ast
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ..sandbox.wire.names import Origin
@@ -13,6 +13,7 @@ from .standins import module_files
 from .syntax import MAX_PARSED_BYTES, SCOPES, own_nodes, parse
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 _TYPES = (list, str, dict, set, tuple, int, float)
 _KEYWORDS: dict[type, str] = {
     ast.For: "for", ast.comprehension: "for", ast.While: "while", ast.Lambda: "lambda",
@@ -28,18 +29,29 @@ class Offence(NamedTuple):
     file: str
     line: int
     name: str
-    # False for `x.sort()` where the student has a method `sort` too: only running could tell.
+    # False where only running could tell, as for `x.sort()` if the student has a `sort` too.
     is_certain: bool = True
 
 
 def find_offences(
-    files: Mapping[str, bytes], forbidden: Collection[str], used: set[Origin], programs: set[str]
+    files: Mapping[str, bytes],
+    forbidden: Collection[str],
+    used: set[Origin],
+    members: set[str],
+    programs: set[str],
 ) -> list[Offence]:
     search = _Search(files, forbidden, programs)
+    search.mention({*members, *_CONSTRUCTORS})
     for module, name in used:
-        search.enter(module, name.partition(".")[0])
+        outer, *inner = name.split(".")
+        search.enter(module, outer)
+        search.mention(inner)
     for program in programs:
         search.reach_all(program)
+    found = set(search.run())
+    # Whether the code that ran used an operator, or `str()`, on an object does not show in it.
+    search.mention([name for name in search.unmentioned if name.startswith("__")])
+    found |= {each._replace(is_certain=False) for each in search.run() - found}
     unread = (
         Offence(file, source.count(b"\n", 0, source.index(word)) + 1, name, is_certain=False)
         for file, source in files.items()
@@ -47,7 +59,7 @@ def find_offences(
         for name in forbidden
         if (word := name.rpartition(".")[2].encode()) in source
     )
-    return sorted([*search.run(), *unread])
+    return sorted([*found, *unread])
 
 
 def _bindings(node: ast.AST, package: str) -> Iterator[tuple[str, str | None]]:
@@ -97,6 +109,15 @@ class _Search:
         self._pending: list[tuple[str, ast.AST, list[Scope]]] = []
         self._offences: set[Offence] = set()
         self._reached: set[tuple[str, str]] = set()
+        self._read_whole: set[str] = set()
+        self._mentioned: set[str] = set()
+        # Methods of the classes that were reached. Each is read once something uses its name.
+        self.unmentioned: dict[str, list[tuple[str, ast.AST, list[Scope]]]] = {}
+
+    def mention(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._mentioned.add(name)
+            self._pending += self.unmentioned.pop(name, [])
 
     def _add(self, file: str, statement: ast.AST) -> None:
         if id(statement) not in self._seen:
@@ -104,6 +125,11 @@ class _Search:
             self._pending.append((file, statement, []))
 
     def reach_all(self, file: str) -> None:
+        if file in self._read_whole:
+            return
+        self._read_whole.add(file)
+        for methods in self.unmentioned.values():
+            self._pending += [method for method in methods if method[0] == file]
         for statement in self._trees[file].body if file in self._trees else ():
             self._add(file, statement)
 
@@ -146,9 +172,16 @@ class _Search:
             for child in (each for each in ast.iter_child_nodes(node) if each not in hints):
                 # Defaults are evaluated outside: in `def f(sorted=sorted)` the second is the
                 # builtin.
-                self._pending.append(
-                    (file, child, scopes if isinstance(child, ast.arguments) else inner)
-                )
+                step = (file, child, scopes if isinstance(child, ast.arguments) else inner)
+                if (
+                    isinstance(node, ast.ClassDef)
+                    and isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef)
+                    and child.name not in self._mentioned
+                    and file not in self._read_whole
+                ):
+                    self.unmentioned.setdefault(child.name, []).append(step)
+                else:
+                    self._pending.append(step)
         return self._offences
 
     def _offend(
@@ -162,6 +195,8 @@ class _Search:
 
     def _inspect(self, file: str, node: ast.AST, scopes: list[Scope]) -> None:
         line = getattr(getattr(node, "target", node), "lineno", 0)
+        if isinstance(node, ast.Attribute | ast.Name):
+            self.mention([node.attr if isinstance(node, ast.Attribute) else node.id])
         if type(node) in _KEYWORDS:
             self._offend(file, line, [_KEYWORDS[type(node)]])
         if isinstance(node, ast.Import | ast.ImportFrom):

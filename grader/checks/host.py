@@ -153,6 +153,8 @@ class Host:
         on_exception: OnException,
     ) -> None:
         self._on_exception = on_exception
+        if isinstance(item, pytest.Function):
+            item.obj = _failing_on_false(item.obj)
         with self.timed():
             if self._known_conftests or not _is_plain(item):
                 item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
@@ -202,25 +204,6 @@ class Host:
         with self.wide_scope() if is_wide else contextlib.nullcontext():
             return (yield)
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> Generator[None, object, object]:
-        """pytest passes a check that says `return` for `assert`, whatever the answer."""
-        function = pyfuncitem.obj
-        if inspect.iscoroutinefunction(function):
-            return (yield)
-
-        @wraps(function)
-        def heeded(*args: Any, **kwargs: Any) -> Any:
-            if (returned := function(*args, **kwargs)) is False:
-                raise AssertionError("This is not the result that the check expected.")
-            return returned
-
-        pyfuncitem.obj = heeded
-        try:
-            return (yield)
-        finally:
-            pyfuncitem.obj = function
-
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
         self, call: pytest.CallInfo[None]
@@ -239,6 +222,19 @@ def keyword_matcher(expression: str) -> Callable[[str], bool]:
     """pytest's `-k`, for one text. Raises SyntaxError."""
     compiled = Expression.compile(expression)
     return lambda text: compiled.evaluate(lambda word, /, **_: word.lower() in text.lower())
+
+
+def _failing_on_false(check: Any) -> Any:
+    """pytest passes a check that says `return` for `assert`, whatever the answer."""
+
+    @wraps(check)
+    def heeded(*args: Any, **kwargs: Any) -> Any:
+        returned = check(*args, **kwargs)
+        if type(returned).__name__ in ("bool", "bool_") and not returned:  # NumPy's too
+            raise AssertionError("This is not the result that the check expected.")
+        return returned
+
+    return check if inspect.iscoroutinefunction(check) else heeded
 
 
 def _is_plain(item: pytest.Item) -> bool:

@@ -80,6 +80,7 @@ class Record:
     calls: deque[Call] = field(default_factory=lambda: deque(maxlen=KEPT_CALLS))
     call_count: int = 0
     used: set[Origin] = field(default_factory=set)
+    members: set[str] = field(default_factory=set)  # attributes and operators of their objects
     programs: set[str] = field(default_factory=set)
     imported: set[str] = field(default_factory=set)  # files imported in the check's own body
     touched: bool = False
@@ -103,6 +104,7 @@ class Record:
     def inherit(self, earlier: "Record") -> None:
         """Take on what was done for this check while its file or a wide fixture was set up."""
         self.used |= earlier.used
+        self.members |= earlier.members
         self.programs |= earlier.programs
         self.used_a_class |= earlier.used_a_class
         self.touched |= earlier.touched

@@ -24,8 +24,9 @@ class Sharing:
 
     @contextlib.contextmanager
     def wide_scope(self) -> Iterator[None]:
+        if not self.is_wide:
+            self._files_seen = self._workdir.state()
         self._depth += 1
-        self._files_seen = self._workdir.state()
         try:
             yield
         finally:

@@ -193,5 +193,7 @@ class StandInFinder:
 
     def exec_module(self, module: ModuleType) -> None:
         bench = active_bench()
-        if not bench.is_collecting:
+        if bench.is_collecting:
+            bench.import_ahead(module.__name__)
+        else:
             bench.import_now(module.__name__)

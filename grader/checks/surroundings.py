@@ -6,6 +6,7 @@ there is only one process. Here each change is noticed before a call and made th
 
 import builtins
 import contextlib
+import decimal
 import os
 import random
 import sys
@@ -54,6 +55,7 @@ class Surroundings:
             self._was_seeded = True
             seed(*args, **kwargs)
 
+        seed(0)  # or a check that forgot to would give each student other inputs
         random.seed = noted_seed
         self._originals.clear()
         for module in _ALWAYS_WATCHED:
@@ -66,7 +68,8 @@ class Surroundings:
         self._depth = sys.getrecursionlimit()
         self._was_seeded, _watching = False, self
         try:
-            yield
+            with decimal.localcontext():
+                yield
         finally:
             _watching = None
             # What a check forgot to undo must not reach the next file, or the next student.

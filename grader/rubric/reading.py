@@ -108,7 +108,10 @@ def _criterion(
         guess = closest(program, files)
         fix = f'Did you mean "{guess}"?' if guess else f"Use {listing(files, 'or')}, or add it."
         problem("program", f'"{program}" is not in "files" or in student_template/. {fix}')
-    forbid = tuple(word.removesuffix("()").lstrip(".") for word in keys.get("forbid", []))
+    forbid = tuple(
+        word.removesuffix("()").lstrip(".").removeprefix("builtins.")
+        for word in keys.get("forbid", [])
+    )
     for word in forbid:
         if not all(part.isidentifier() for part in word.split(".")):
             problem("forbid", f'"{word}" is not a name. Write names like [sorted, math.sqrt].')

@@ -253,7 +253,7 @@ def prepare(folder: str, search_path: list[str]) -> None:
     site.sethelper()
     # The default stack is 8 MB, all of which would count against the memory limit.
     threading.stack_size(2 * MEGABYTE)
-    random.seed(0)  # so that even an unseeded check gives the same score on every run
+    random.seed(0)  # so that unseeded code does the same on every run
     faulthandler.enable(2, all_threads=False)
     if sys.platform != "win32":  # asked for on a timeout; it works even inside a long C call
         faulthandler.register(signal.SIGUSR2, 2, all_threads=True)

@@ -28,6 +28,8 @@ if sys.platform != "win32":
             hidden = [str(path.resolve()) for path in (*secrets, PACKAGE, *copies) if path.exists()]
             self._config = {"limits": limits, "secrets": hidden, "mode": mode}
             self._folder, self._scratch = folder, folder.parent
+            open_files = os.sysconf("SC_OPEN_MAX")  # each spare takes up to eight
+            self._batch = max(1, min(BATCH, open_files // 32)) if open_files > 0 else BATCH
             self._start_server()
 
         def _start_server(self) -> None:
@@ -81,7 +83,7 @@ if sys.platform != "win32":
         def _order_spares(self) -> None:
             fds = []
             with contextlib.ExitStack() as sent:
-                for _ in range(BATCH):
+                for _ in range(self._batch):
                     ours, theirs = socket.socketpair()
                     sent.enter_context(theirs)
                     spools = [Spool(self._scratch, in_memory=True) for _ in range(3)]
@@ -106,7 +108,8 @@ if sys.platform != "win32":
             except BaseException as error:  # also when interrupted: the replies are out of step
                 self.close()
                 if isinstance(error, OSError):
-                    raise Stop("fault", "the sandbox's server was lost") from error
+                    reason = f" ({error.strerror})" if error.strerror else ""
+                    raise Stop("fault", f"the sandbox's server was lost{reason}") from error
                 raise
 
         def close(self) -> None:

@@ -37,7 +37,7 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
     confinement = Confinement(
         Limits(*config["limits"]), config["path"], config["secrets"], config["mode"]
     )
-    Channel(control).send(json.dumps(confinement.probe()).encode())
+    Channel(control).send(json.dumps(confinement.prepare()).encode())
     confinement.apply_shared()
     line = socket.socket(fileno=os.dup(control.fileno()))
     serve = Child(line, config["folder"]).serve

@@ -30,10 +30,11 @@ def offences_in(
     if not criterion.forbid:
         return []
     used = {origin for record in ran for origin in record.used}
+    members = {member for record in ran for member in record.members}
     programs = {program for record in ran for program in record.programs}
     if not used:  # then importing the file was the way to run it
         programs.update(file for record in ran for file in record.imported)
-    found = find_offences(files, criterion.forbid, used, programs)
+    found = find_offences(files, criterion.forbid, used, members, programs)
     return [offence for offence in found if offence.file not in template.provided]
 
 
@@ -50,7 +51,7 @@ def doubts_about(
         first = offences[0]
         reasons.append(
             f"{first.file}, line {first.line}, may use the forbidden `{first.name}`, "
-            "or your own method of that name"
+            "but only a person can tell whether it counts"
         )
     if reasons and criterion.hidden:
         reasons = ["an instructor must look at it"]

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from .. import fingerprint
 from ..checks.record import Check, Record
@@ -33,35 +33,24 @@ class ReferenceRuns:
         self._key = ""
         self._records: dict[Check, Record] = {}
 
-    def record_of(self, check: Check, failed: Collection[Check]) -> Record:
-        """`failed` are all that this student failed, which are run together."""
+    def record_of(self, check: Check) -> Record:
+        """It runs with the others of its file, as a student's does: one may affect the next."""
         if not self._key:
             self._key = fingerprint.of_setting(self._rubric, self._protection)
             self._recall()
         if check not in self._records:
-            neighbours = [
-                other
-                for other in self._criteria
+            neighbours = {
+                other: names
+                for other, names in self._criteria.items()
                 if other == check
                 or (
                     not check.program
                     and (other.source, other.hidden) == (check.source, check.hidden)
                 )
-            ]
-            records = self._run(
-                [other for other in neighbours if other == check or other in failed]
-            )
-            # A check may depend on those before it, so a failure counts only in their company.
-            if len(records) < len(neighbours) and not all(each.passed for each in records.values()):
-                records = self._run(neighbours)
-            self._records.update(records)
+            }
+            self._records.update(self._runner.run(self._files, neighbours))
             self._remember()
         return self._records[check]
-
-    def _run(self, checks: list[Check]) -> dict[Check, Record]:
-        return dict(
-            self._runner.run(self._files, {check: self._criteria[check] for check in checks})
-        )
 
     def _recall(self) -> None:
         with contextlib.suppress(OSError, ValueError, TypeError, KeyError):

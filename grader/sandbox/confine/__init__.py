@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from ..limits import MEGABYTE, Limits
-from . import landlock, libc, privileges, seccomp
+from . import landlock, libc, mending, privileges, seccomp
 from .libc import Step
 
 # From this version on, Landlock also covers signals; below it, root is not trusted to it.
@@ -28,8 +28,8 @@ class Confinement:
         self.can_fork = True
         self._address_space = 0
 
-    def probe(self) -> dict[str, Any]:
-        """Keep each protection that a trial process shows to work."""
+    def prepare(self) -> dict[str, Any]:
+        """Plan each protection that a trial process shows to work, and say which those are."""
         if sys.platform != "linux" or self._mode == "unconfined":
             return {}
         with open("/proc/self/statm") as usage:  # the interpreter's own share is not charged
@@ -52,14 +52,15 @@ class Confinement:
         )
         if calls:
             self.can_fork, self.steps = False, []
-            seccomp.excuse_harmless_changes()
+            mending.excuse_harmless_changes()
         if as_nobody:  # the server needs its capabilities, so that each child can change user
             self.steps += [privileges.become_nobody, privileges.drop_capabilities]
         else:
             self._shared_steps.append(privileges.drop_capabilities)
-        self._shared_steps += calls[:1]
-        self.steps += [privileges.dying_with_parent(), *files, *calls[1:]]
-        privileges.keep_interpreter_reachable(as_nobody)
+        servers_filter, childs_filter = calls[:1], calls[1:]
+        self._shared_steps += servers_filter
+        self.steps += [privileges.dying_with_parent(), *files, *childs_filter]
+        mending.keep_interpreter_reachable(as_nobody)
         return {"landlock": abi, "seccomp": bool(calls), "unprivileged": as_nobody}
 
     def apply_shared(self) -> None:

@@ -1,13 +1,14 @@
 """The few Linux calls that Python does not wrap."""
 
 import ctypes
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 # Raises, or gives -1, if it fails. Mostly a bare C function, which costs a new process the least.
 Step = Callable[[], object]
-_libc = ctypes.PyDLL(None)
+_libc = ctypes.PyDLL(None, use_errno=True)
 _SET_NO_NEW_PRIVS = 38
 
 
@@ -17,16 +18,21 @@ def prepared(function: str, *args: Any) -> Callable[[], int]:
     return partial(getattr(_libc, function), *words)
 
 
+def _refusal(what: str) -> OSError:
+    number = ctypes.get_errno()
+    return OSError(number, f"{what}: {os.strerror(number)}")
+
+
 def take(steps: list[Step]) -> None:
     for step in steps:
         if step() == -1:
-            raise OSError("the kernel refused a step of confinement")
+            raise _refusal("a step of confinement")
 
 
 def call(function: str, *args: Any) -> int:
     result = prepared(function, *args)()
     if result == -1:
-        raise OSError(f"the kernel refused {function}")
+        raise _refusal(function)
     return result
 
 

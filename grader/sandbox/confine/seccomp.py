@@ -11,8 +11,6 @@ import ctypes
 import errno
 import os
 import struct
-from collections.abc import Callable
-from typing import Any
 
 from . import libc
 
@@ -47,7 +45,7 @@ _INSPECTED = """
 """
 _SERVER_ONLY = """
     recvmsg:47:212 prctl:157:167 landlock_restrict_self:446:446 setgroups:116:159
-    setresgid:119:149 setresuid:117:147 capset:126:91
+    setresgid:119:149 setresuid:117:147 capset:126:91 fork:57:-
 """
 _NARROWED = "clone:56:220 kill:62:129 tgkill:234:131"
 _MACHINES = {"x86_64": (1, 0xC000003E), "aarch64": (2, 0xC00000B7)}
@@ -157,22 +155,3 @@ def prepare(may_truncate: bool) -> list[libc.Step]:
         return []
     shared = _shared_program(*machine, may_truncate)
     return [_installer(shared), _installer(_childs_program(machine[0]))]
-
-
-def excuse_harmless_changes() -> None:
-    """Let `shutil.copy` and `Path.touch` work in the working directory.
-
-    The filter cannot tell one path from another, so it refuses every change of mode or
-    time. For the student's own files that refusal becomes a change that has no effect.
-    """
-    folder = os.getcwd() + os.sep
-
-    def excused(change: Callable[..., None]) -> Callable[..., None]:
-        def attempt(path: Any, *args: Any, **kwargs: Any) -> None:
-            if isinstance(path, int) or not os.path.abspath(os.fsdecode(path)).startswith(folder):
-                change(path, *args, **kwargs)
-            os.stat(path)
-
-        return attempt
-
-    os.chmod, os.utime = excused(os.chmod), excused(os.utime)

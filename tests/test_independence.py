@@ -1,0 +1,92 @@
+"""A check's verdict depends on the student's work, and not on what ran before it."""
+
+import pytest
+from support import checks_of, outcomes
+
+READER = "def read(): return open('in.txt').read()\n"
+
+
+@pytest.mark.parametrize(
+    "imported", ["from work import read", "import work\nread = lambda: work.read()"]
+)
+def test_an_import_comes_before_the_checks_own_files(make, imported):
+    checks = f"""{imported}
+import pytest
+@pytest.mark.parametrize("text", "abc")
+def test_it(text):
+    open("in.txt", "w").write(text)
+    assert read() == text
+"""
+    assignment = make(checks, reference=READER)
+    assert assignment.grade(READER + "open('in.txt', 'w').write('trying it out')").score == 10
+
+
+@pytest.mark.parametrize(("ending", "outcome"), [("", "failed"), ("input()", "passed")])
+def test_the_first_check_starts_as_the_others_do(make, ending, outcome):
+    checks = """
+        from work import size
+        from main import run
+        def test_one(): assert size() == 0
+        def test_two(): assert size() == 0
+    """
+    work = {
+        "work.py": "items = []\ndef size(): return len(items)",
+        "main.py": f"import work\ndef run(): pass\nwork.items.append(1)\n{ending}",
+    }
+    result = make(checks, files="work.py, main.py").grade(work)
+    assert outcomes(result) == {"test_one": outcome, "test_two": outcome}
+
+
+def test_a_slow_import_is_not_charged_to_a_program_as_well(make):
+    checks = """
+        import work
+        from grader import run_program
+        def test_one(): run_program("work.py")
+        def test_two(): run_program("work.py")
+    """
+    work = "import time\nwhile time.process_time() < 0.6: pass"
+    assert make(checks, limits="{cpu_seconds: 1}").grade(work).score == 10
+
+
+def test_a_file_outlasts_a_wide_fixture_that_asks_for_another(make):
+    checks = """
+        import pytest
+        from work import read
+        @pytest.fixture(scope="module")
+        def inner(): pass
+        @pytest.fixture(scope="module")
+        def outer(request):
+            open("in.txt", "w").write("x")
+            request.getfixturevalue("inner")
+        def test_one(outer): assert read() == "x"
+        def test_two(outer): assert read() == "x"
+    """
+    assert make(checks).grade(READER).score == 10
+
+
+def test_a_check_that_the_reference_passes_only_alone_is_for_review(make):
+    checks = """
+        import pytest
+        from work import Bag
+        @pytest.fixture(scope="module")
+        def bag(): return Bag()
+        def test_one(bag): assert bag.add() == 1
+        def test_two(bag): assert bag.add() == 1
+    """
+    work = "class Bag:\n n = 0\n def add(self):\n  self.n += 1\n  return self.n"
+    result = make(checks, reference=work).grade(work)
+    assert (result.status, outcomes(result)["test_two"]) == ("review", "error")
+
+
+def test_chance_and_precision_in_a_check_start_anew_for_each_student(make):
+    checks = """
+        import decimal, random
+        from work import f
+        def test_precision():
+            assert f(decimal.getcontext().prec) == 28
+            decimal.getcontext().prec = 3
+        def test_chance(): assert f(random.random()) is None
+    """
+    assignment = make(checks)
+    first, second = (assignment.grade("def f(x): return x") for _ in range(2))
+    assert checks_of(first) == checks_of(second) and first.score == 5
