@@ -103,6 +103,16 @@ def test_any_fair_draw_passes_the_refereed_games_and_is_told_about_the_rest(grad
             {"test_players_question"},
         ),
         (
+            '{value_of(card)}")\n\n\ndef ask',
+            '{value_of(card) or None}")\n\n\ndef ask',
+            {"test_opening_table"},
+        ),
+        (
+            "        if 1 <= players <= 4:",
+            "        while not 1 <= players <= 4:\n            input('How many players (1-4)? ')\n        else:",
+            {"test_players_out_of_range[0]", "test_players_out_of_range[5, -3, 99]"},
+        ),
+        (
             "            return players\n",
             "            return players\n        print('No')\n",
             {"test_players_out_of_range[0]", "test_players_out_of_range[5, -3, 99]"},

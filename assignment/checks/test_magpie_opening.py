@@ -23,7 +23,7 @@ def first_line(game, pattern, default):
 
 
 def table_start(game):
-    return first_line(game, r"\bof\b.*\d", len(WELCOME))
+    return first_line(game, r"\bof\b.*(\d|clubs)", len(WELCOME))
 
 
 def question_start(game):
@@ -62,4 +62,7 @@ def test_players_out_of_range(typed):
     end = game.input_lines[-1] + (1 if len(game.typed) == len(typed) else 3)
     expected = "\n".join(f"{question}{number}" for number in typed)
     assert_transcript(game, expected, part=slice(first, end))
-    assert len(game.lines) > end, f"The game did not start after {typed[-1]} was typed."
+    following = [line.strip() for line in game.lines[end : end + 1]]
+    if following in ([], [question.partition("\n")[0].strip()]):
+        again = " It asked again: does it keep the new answer, as a number, and allow 1 to 4?"
+        pytest.fail(f"Your game did not start after {typed[-1]} was typed.{again * len(following)}")

@@ -35,7 +35,7 @@ def proper_lines(game):
             if turn and turn.total
             else TOTAL.format("…")
         )
-    numbers = game.lines[-1].numbers if game.lines and game.lines[-1].kind == "winner" else []
+    numbers = next((line.numbers for line in game.lines[::-1] if line.kind == "winner"), [])
     return [*lines, WINNER.format(*[*numbers, "…", "…"][:2])]
 
 
@@ -98,6 +98,8 @@ def test_winner(games):
 def test_whole_deck(games):
     """Draws from the whole deck, and plays a different game each time"""
     drawn = {line.card for line in cards_drawn(games)}
+    if not games[-1].turns:  # games that never began would all be the same, too
+        games[-1].expect(proper_lines(games[-1]))
     different = {game.dialogue.text for game in games if game.players == 4}
     assert len(different) > 1, (
         "Every game was the same. Cards must be random: do not give random.seed() a fixed number."
