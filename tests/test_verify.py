@@ -59,7 +59,6 @@ FLIP = "import os\ndef test_flip():\n count_vowels('')\n path = __file__ + '.see
         ("assignment/samples/other/main.py", "", "Sample other has no expected score."),
         ("assignment/samples/expected.yaml", "gone: 3\n", 'lists "gone", which is not there'),
         ("assignment/checks/test_more.py", "def test_lost(): pass\n", "test_more.py::test_lost belongs to no criterion."),
-        (CHECKS, "def test_a(): assert count_vowels('a') == 1\n" * 2, "test_vowels.py, line 12: test_a never runs"),
         (CHECKS, FLIP, "Two runs differ: test_vowels.py::test_flip passed once and failed once."),
         (CHECKS, "import time\ndef test_any(): assert count_vowels(f'a{time.time()}') == 1\n", "test_any gives different input each time"),
         ("reference/main.py", "import time\nwhile time.process_time() < 1.3: pass\n", 'near a limit in runs/none: it needs over half of "cpu_seconds"'),
@@ -78,6 +77,36 @@ def test_each_fault_is_found(starter, file, added, fault):
         (starter / "assignment/checks/runs/sesame.out").unlink()
     run = grade("verify", cwd=starter)
     assert run.returncode == 1 and fault in run.stdout, run.stdout + run.stderr
+
+
+def test_slips_in_checks_and_in_forbid_are_warnings(make):
+    checks = """
+        import pytest, unittest
+        from work import f
+        def test_a(): assert f() == 1
+        def test_a(): assert f() == 1
+        def check_b(): assert f() == 1
+        def helper(): assert f() == 1
+        def test_c():
+            helper()
+            f() == 1
+            assert (f() == 1, "It is one")
+            with pytest.raises(TypeError):
+                f() < ""
+        class It(unittest.TestCase):
+            def setUp(self): assert f()
+            def test_d(self):
+                self.assertTrue(f(), 1)
+                self.assertTrue(f(), "It is true")
+    """
+    criteria = (
+        "- {name: A, points: 1, checks: [test_it.py], forbid: [Max, sortd, sum, numpy, heappush]}"
+    )
+    assignment = make(checks, criteria=criteria, reference="def f(): return 1")
+    run = grade("verify", cwd=assignment.root)
+    assert re.findall(r"warn +test_it.py, line (\d+)", run.stdout) == ["4", "6", "10", "11", "17"]
+    assert re.findall(r'Did you mean "(\w+)"', run.stdout) == ["max", "sorted"]
+    assert run.returncode == 0 and run.stdout.endswith("0 faults, 7 warnings.\n")
 
 
 def test_a_survivor_is_a_warning_until_it_is_accepted(starter):

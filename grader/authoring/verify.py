@@ -1,6 +1,5 @@
 """Test the tests: find the faults of an assignment before a student does."""
 
-import ast
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,11 +8,9 @@ import yaml
 
 from ..checks.plan import check_files
 from ..checks.record import Check, Record
-from ..checks.syntax import parse
 from ..errors import UsageError
 from ..grading import Grader
 from ..intake import read_submission
-from ..intake.source import normalised
 from ..reports import words
 from ..results import Result
 from ..rubric import Rubric
@@ -134,21 +131,6 @@ def uncounted_checks(grader: Grader) -> list[str]:
 def coverage_faults(grader: Grader) -> Iterator[str]:
     for name in uncounted_checks(grader):
         yield f"{name} belongs to no criterion. List it in the rubric, or remove it."
-    for file in sorted({check.source for check in grader.checks if not check.program}):
-        source = normalised((grader.rubric.checks_folder / file).read_bytes())[0]
-        for name, line in _replaced_checks(parse(source) or ast.Module([], [])):
-            yield f"{file}, line {line}: {name} never runs: a later check has its name. Rename it."
-
-
-def _replaced_checks(scope: ast.Module | ast.ClassDef) -> Iterator[tuple[str, int]]:
-    lines: dict[str, int] = {}
-    for node in scope.body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name[:4].lower() == "test":
-            if node.name in lines:
-                yield node.name, lines[node.name]
-            lines[node.name] = node.lineno
-        if isinstance(node, ast.ClassDef):
-            yield from _replaced_checks(node)
 
 
 def with_half_limits(rubric: Rubric) -> Rubric:

@@ -7,19 +7,24 @@ from pathlib import Path
 import click
 
 from ..authoring import verify
+from ..authoring.slips import slips_in
 from ..authoring.survivors import ACCEPTED_FILE, Hunter, all_mutants
 from ..grading import Grader
 from ..reports.terminal import say
 from ..text import count, one_line, printable
 from .shared import choose_rubric, open_grader, rubric_option
 
+_FAULT = click.style("FAULT", fg="red", bold=True)
+_WARNING = click.style("warn ", fg="yellow", bold=True)
+_OK = click.style("ok   ", fg="green")
 
-def _step(promise: str, found: Iterable[str]) -> int:
+
+def _step(promise: str, found: Iterable[str], label: str = _FAULT) -> int:
     faults = list(found)
     for fault in faults:
-        say(f"{click.style('FAULT', fg='red', bold=True)}  {printable(fault)}")
+        say(f"{label}  {printable(fault)}")
     if not faults:
-        say(f"{click.style('ok   ', fg='green')}  {promise}")
+        say(f"{_OK}  {promise}")
     return len(faults)
 
 
@@ -27,9 +32,8 @@ def _mutate(grader: Grader, slowest_seconds: float, accepted: dict[str, str]) ->
     hunter, mutants = Hunter(grader, slowest_seconds), all_mutants(grader)
     survivors = [mutant for mutant in mutants if hunter.survives(mutant)]
     unexplained = [mutant for mutant in survivors if mutant.name not in accepted]
-    warning = click.style("warn ", fg="yellow", bold=True)
     say(
-        f"{warning if unexplained else click.style('ok   ', fg='green')}  "
+        f"{_WARNING if unexplained else _OK}  "
         f"{count(len(mutants), 'mutant')} of the reference: {len(survivors)} survived, "
         f"{len(survivors) - len(unexplained)} accepted as equivalent."
     )
@@ -44,9 +48,7 @@ def _mutate(grader: Grader, slowest_seconds: float, accepted: dict[str, str]) ->
         )
     stale = accepted.keys() - {mutant.name for mutant in survivors}
     for name in sorted(stale):
-        say(
-            f'{warning}  {ACCEPTED_FILE} lists "{one_line(name)}", which is no survivor. Remove it.'
-        )
+        say(f'{_WARNING}  {ACCEPTED_FILE} lists "{one_line(name)}": no survivor. Remove it.')
     return len(unexplained) + len(stale)
 
 
@@ -56,7 +58,6 @@ def command(rubric_path: Path | None) -> int:
     """Test the checks: on the reference and its mutants, the template and the samples."""
     rubric = choose_rubric(rubric_path)
     accepted = verify.read_mapping(rubric.root / ACCEPTED_FILE, '"NAME": the reason')
-    warnings = 0
     with open_grader(rubric, []) as grader:
         first = verify.run_everything(grader) if grader.reference else []
         faults = reference = _step(
@@ -64,6 +65,7 @@ def command(rubric_path: Path | None) -> int:
         )
         faults += _step("The template earns nothing.", verify.template_faults(grader))
         faults += _step("Every check belongs to a criterion.", verify.coverage_faults(grader))
+        warnings = _step("No check has a common slip.", slips_in(grader), _WARNING)
         samples = count(len(verify.sample_paths(rubric)), "sample")
         faults += _step(f"{samples}: each gets its expected score.", verify.sample_faults(grader))
         if grader.reference:
@@ -72,6 +74,6 @@ def command(rubric_path: Path | None) -> int:
                 faults += _step("A second run, with half the limits, gives the same.", repeats)
             if not reference:  # otherwise every mutant would seem caught
                 slowest = max(record.cpu_seconds for record in first[0].values())
-                warnings = _mutate(grader, slowest, accepted)
+                warnings += _mutate(grader, slowest, accepted)
     say(f"{count(faults, 'fault')}, {count(warnings, 'warning')}.")
     return int(faults > 0)
