@@ -109,3 +109,9 @@ def test_an_id_that_the_name_contradicts_is_not_believed(tmp_path, header, first
 def test_columns_that_disagree_are_refused(tmp_path):
     with pytest.raises(UsageError, match="in different rows"):
         book(tmp_path, "Login,Partner login\na,b\nb,a\n", {"a": "a", "b": "b"})
+
+
+def test_a_different_score_is_not_replaced_in_silence(tmp_path):
+    gradebook = book(tmp_path, CANVAS.format("4.00", "10.00"), platform="Canvas")
+    gradebook.fill(SCORES)
+    assert gradebook.overwritten == ["Zoë One (31): 4.00 -> 6.5"]

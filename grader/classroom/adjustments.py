@@ -66,9 +66,12 @@ def _student_id(cell: str, ids: set[str]) -> str:
 def _problem(cells: dict[str, str], who: str, ids: set[str], surplus: list[str]) -> str:
     given = [key for key in ("score", "change") if cells[key]]
     if not who:
-        guess = closest(cells["id"], ids)
+        guess = None if cells["id"].isdigit() else closest(cells["id"], ids)  # someone else's
         fix = f'Did you mean "{guess}"?' if guess else "Use an id from grades.csv."
-        return f'no submission has the id "{cells["id"]}". {fix}'
+        return (
+            f'no submission has the id "{cells["id"]}". {fix} For work that came another way, '
+            "add it to the submissions, or write its score into your gradebook."
+        )
     if any(cell.strip() for cell in surplus):
         return (
             "it has more cells than the header. Put quotes around a comment or number that has a "

@@ -32,6 +32,10 @@ class Student:
     doubts: list[str] = field(default_factory=list)
 
     @property
+    def label(self) -> str:
+        return self.name if self.name == self.id else f"{self.name} ({self.id})"
+
+    @property
     def submitted(self) -> str:
         return self.uploads[0].time
 
@@ -41,9 +45,8 @@ class Student:
         return "" if not marks else "yes" if True in marks else "no"
 
     def read(self, template: Template) -> Submission:
-        label = self.name if self.name == self.id else f"{self.name} ({self.id})"
         try:
-            submission = from_entries(label, _entries(self.uploads), template)
+            submission = from_entries(self.label, _entries(self.uploads), template)
             if self.earlier:
                 self._compare_with_earlier(submission, template)
         except Exception as error:  # whatever it is, it must cost nobody else anything
@@ -52,7 +55,7 @@ class Student:
                 if isinstance(error, Refusal)
                 else f"it could not be read ({type(error).__name__})"
             )
-            submission = refused(label, reason, template)
+            submission = refused(self.label, reason, template)
         for doubt in self.doubts:
             submission.review(doubt)
         return submission

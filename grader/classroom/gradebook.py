@@ -23,6 +23,7 @@ class Gradebook:
     ) -> None:
         """Raises UsageError now, so that a bad file is found before the class is graded."""
         self._path = path
+        self.overwritten: list[str] = []  # such as a change that was made on the platform
         self._table = read_table(path)
         self._with_comma = self._table.has_decimal_comma
         rows = self._table.rows
@@ -120,7 +121,10 @@ class Gradebook:
         """`scores` has the graded students only: one who needs review keeps the old cell."""
         for row, student in self._owners.items():
             if student.id in scores and not self._is_excused(row):
-                self._rows[row][self._column] = written(scores[student.id], self._with_comma)
+                old, new = self._rows[row][self._column].strip(), scores[student.id]
+                if old not in ("", "-") and number_in(old) != Fraction(str(new)):
+                    self.overwritten.append(f"{student.label}: {old} -> {new}")
+                self._rows[row][self._column] = written(new, self._with_comma)
         return self._table.to_bytes()
 
     def method(self) -> str:
@@ -142,13 +146,12 @@ class Gradebook:
         matched = {student.id for student in self._owners.values()}
         column = self._header[self._column]
         said = [
-            f"{student.name} ({student.id}) has no row of their own in the gradebook, so that "
-            "score is not in it."
+            f"{student.label} has no row of their own in the gradebook, so that score is not in it."
             for student in students
             if student.id not in matched
         ]
         said += [
-            f"{student.name} ({student.id}) is excused (EX), and that was kept."
+            f"{student.label} is excused (EX), and that was kept."
             for row, student in self._owners.items()
             if self._is_excused(row)
         ]

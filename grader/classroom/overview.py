@@ -98,7 +98,8 @@ class Overview:
             for check in criterion.checks
             if check.outcome not in ("passed", *NOT_THE_STUDENTS)
         ]
-        if not failed:
+        # A file that was not handed in is nothing to teach again.
+        if all(check.cause.startswith("no file") for check in failed):
             return
         key = hash(
             (criterion.name, *((check.id, check.outcome, _behaviour(check)) for check in failed))

@@ -136,13 +136,16 @@ def command(
             run.grade(students, pool)
     lists = _loose_ends(download, store)
     lists["Above the maximum"] = [
-        f"{row.student.id}: {row.score}" for row in run.overview.rows if row.score > row.max_score
+        f"{row.student.label}: {row.score}"
+        for row in run.overview.rows
+        if row.score > row.max_score
     ]
     files = {"grades.csv": outputs.grades_csv(run.overview)}
     if gradebook:
         scores = {row.student.id: row.score for row in run.overview.rows if row.status == "graded"}
         files[filled.name] = gradebook.fill(scores)
         say(one_line(gradebook.method()))
+        lists["Other scores in the gradebook were replaced"] = gradebook.overwritten
         lists["Handed in nothing"] = gradebook.absent()
         lists["Check the gradebook"] = gradebook.warnings(students, rounded(rubric.points))
     elif filled.exists():
@@ -156,7 +159,7 @@ def command(
         write_whole(store.root / name, content)
     say(f"Graded {run.graded}; {len(students) - run.graded} unchanged.")
     review = [
-        f"{row.student.id}: {' '.join(row.notes)}"
+        f"{row.student.label}: {' '.join(row.notes)}"
         for row in run.overview.rows
         if row.status == "review"
     ]
