@@ -14,13 +14,15 @@ from .errors import UsageError
 from .feedback.explain import explain, with_offences
 from .feedback.patterns import settle_off_by_one
 from .feedback.sources import Sources
+from .files import files_under
 from .intake import Submission, Template, read_submission, read_template
+from .intake.leftovers import leftovers_in, without
 from .protection import describe_protection
 from .results import NOT_THE_STUDENTS, Result, made_printable
 from .rubric import Rubric
 from .sandbox.box import Sandbox
 from .sandbox.limits import Limits
-from .scoring.criteria import doubts_about, offences_in, result_of
+from .scoring.criteria import doubts_about, needed_after_all, offences_in, result_of
 from .scoring.points import earned, rounded
 from .scoring.reference import ReferenceRuns
 from .scoring.verdicts import Verdict, judge
@@ -84,6 +86,8 @@ class Grader:
         `on_merits` is for the instructor's own files: no allowance is made for a faulty
         check, and the template keeps what it passes.
         """
+        leftovers = leftovers_in(submission, self.template, self.reference, self._read_checks)
+        submission = without(leftovers, submission)
         files = self._files(submission)
         records = dict(self.run(submission.files, only))
         sources = Sources(
@@ -113,7 +117,7 @@ class Grader:
             settle_off_by_one(
                 [each for check, each in explained.items() if check.hidden == is_hidden]
             )
-        criteria, doubts, total = [], [], Fraction(0)
+        criteria, doubts, total = [], needed_after_all(leftovers, records.values()), Fraction(0)
         for criterion in self.rubric.criteria:
             ran = [check for check in self.plan[criterion.name] if check in records]
             if ran or only is None:
@@ -140,6 +144,10 @@ class Grader:
                 partial=only is not None,
             )
         )
+
+    def _read_checks(self) -> bytes:
+        paths = files_under(self.rubric.checks_folder)
+        return b"\n".join(path.read_bytes() for path in paths if path.suffix in (".py", ".in"))
 
     def _is_template(self, submission: Submission | None) -> bool:
         """Checks such as "the deck is unchanged" pass on a stub, but nothing done earns nothing."""

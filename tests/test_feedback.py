@@ -28,6 +28,7 @@ IN_PLACE = "from work import f\ndef test_it():\n a = [3, 1, 2]\n f(a)\n assert a
         (RETURNS.format('"it\'s"'), "return 'it\u2019s'", "It has a curly apostrophe (\u2019) where a straight apostrophe (') is expected."),
         (IN_PLACE.format([1, 2, 3]), "return sorted(items)", "After `f([3, 1, 2])`, `items` is [3, 1, 2], but [1, 2, 3] was expected. It returned a new list, and left `items` unchanged. It must change the list that it is given, in place."),
         (IN_PLACE.format([1, 2, 3]), "items = sorted(items)", "`items = …` on line 2 makes the name mean a new list; the caller's stays as it was. Change its items instead, in place."),
+        (IN_PLACE.format([1, 2, 0]), "print(items[1:] + [0])", "It left `items` as it was. Printing does not change it."),
         (IN_PLACE.format([1, 2, 0]), "items.pop(0)", "It made `items` shorter, but the list must keep its length."),
         ("import pytest\n" + RETURNS.format("pytest.approx(2)"), "print(sum(items) / 3)", "gave None, but about 2 was expected. It printed the answer, but did not return it. Use `return`: `print` only shows a value."),
         (IN_PLACE.format([3, 1, 2]), "items.sort()", "It changed `items`, which it should leave as it is."),
@@ -162,3 +163,40 @@ CASE = "import unittest\nfrom work import *\nclass T(unittest.TestCase):\n def t
 )  # fmt: skip
 def test_the_right_side_and_the_right_call_are_blamed(make, check, work, message):
     assert make(CASE.format(check)).only(work).message == message
+
+
+@pytest.mark.parametrize(
+    ("ending", "message"),
+    [
+        ("", "it defines `main`, but never calls it"),
+        ("main", "it defines `main`, but never calls it"),
+        ("if __name__ == 'main':\n main()", "Line 2 must compare `__name__` with exactly"),
+    ],
+)
+def test_a_program_that_never_starts_is_one_problem(make, ending, message):
+    checks = """
+        from grader import assert_transcript, run_program
+        def test_a(): assert_transcript(run_program("work.py"), "a")
+        def test_b(): assert "b" in run_program("work.py").text
+    """
+    (problem,) = problems_of(make(checks).grade(f"def main(): print('a')\n{ending}"))
+    assert problem.lead.message.startswith("work.py printed nothing")
+    assert message in problem.lead.message
+
+
+def test_a_function_inside_another_is_pointed_out(make):
+    check = make(RETURNS.format(6)).only("def g():\n return 1\n def f(items): return 6")
+    assert "Line 3 is indented, which puts it inside another function." in check.message
+
+
+@pytest.mark.parametrize(
+    "comparison",
+    ["assert open('out.txt').read() == '1\\n2\\n'", "assert_transcript(read_transcript('out.txt'), '1\\n2')"],
+)  # fmt: skip
+def test_a_written_file_is_called_by_its_name(make, comparison):
+    assignment = make(
+        f"from grader import *\ndef test_it():\n run_program('work.py')\n {comparison}"
+    )
+    wrong = assignment.only("print('1\\n3', file=open('out.txt', 'w'))")
+    assert wrong.message == 'Line 2 of the file out.txt is "3", but should be "2".'
+    assert "there was no file out.txt" in assignment.only("print(1)").message

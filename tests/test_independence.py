@@ -90,3 +90,33 @@ def test_chance_and_precision_in_a_check_start_anew_for_each_student(make):
     assignment = make(checks)
     first, second = (assignment.grade("def f(x): return x") for _ in range(2))
     assert checks_of(first) == checks_of(second) and first.score == 5
+
+
+SAVES = """
+    from grader import run_program
+    def test_it():
+        run_program("work.py")
+        assert open("log.txt").read() == "a"
+"""
+APPENDS = "open('log.txt', 'a').write('a')"
+
+
+@pytest.mark.parametrize(
+    ("work", "reference", "score", "status"),
+    [
+        (APPENDS, APPENDS, 10, "graded"),
+        (APPENDS, None, 10, "graded"),
+        ("pass", APPENDS, 0, "graded"),
+        ("open('log.txt')", APPENDS, 0, "review"),
+    ],
+)
+def test_output_left_from_the_students_own_trial_is_left_out(make, work, reference, score, status):
+    result = make(SAVES, reference=reference).grade({"work.py": work, "log.txt": "a", "b.txt": ""})
+    assert (result.score, result.status) == (score, status)
+    assert result.notes[0] == "Left out, since the checks start without it: log.txt."
+
+
+@pytest.mark.parametrize("reference", [None, {"work.py": "", "log.txt": "a"}])
+def test_a_file_that_the_checks_look_for_is_kept(make, reference):
+    result = make(SAVES, reference=reference).grade({"work.py": "pass", "log.txt": "a"})
+    assert (result.score, result.notes) == (10, [])

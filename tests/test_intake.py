@@ -180,3 +180,10 @@ def test_work_under_another_name_beside_the_untouched_template_is_for_review():
 
 def test_an_archive_beside_the_work_is_kept_as_data():
     assert read({"war_game.py": "x = 1", "data.zip": b"PK"}).files["data.zip"] == b"PK"
+
+
+def test_another_version_beside_the_work_is_named():
+    others = dict.fromkeys(("war_game_latest.py", "war_game_test.py", "war_game_parts.py"), "x = 1")
+    submission = read({"war_game.py": "import war_game_parts", **others})
+    assert submission.notes == ["war_game.py was graded, and not war_game_latest.py."]
+    assert not submission.needs_review

@@ -13,8 +13,9 @@ exact_by_default = False
 class Dialogue:
     """One run of a console program. Nothing in it depends on the program's language."""
 
-    def __init__(self, command: str) -> None:
+    def __init__(self, command: str, file: str = "") -> None:
         self.command = command
+        self._file = file
         self.exit_status: int | None = None
         self.errors = ""
         self._events: list[tuple[str, bool]] = []  # text, and whether it was typed

@@ -1,8 +1,11 @@
 """Sort an exception that left a check: the student's, a stop, a skip, or the check's own."""
 
+import contextlib
 import linecache
+import os
 import traceback
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +14,7 @@ import pytest
 from ..sandbox.limits import Stop
 from ..sandbox.process import raised_by_student
 from ..sandbox.wire.handles import CHECK_MARK, link_of
+from ..text import decode
 from . import asserts
 from .bench import Bench
 from .dialogue import TranscriptMismatch
@@ -18,6 +22,7 @@ from .record import Failure, Trouble
 from .troubles import CheckStopped
 
 _MAX_REPRS = 20
+_MAX_FILE_BYTES = 100_000
 
 
 def note_exception(
@@ -75,11 +80,26 @@ def _failure(bench: Bench, error: BaseException, in_fixture: bool) -> Failure:
         failure.compared = error.compared
     elif isinstance(error, AssertionError):
         failure.compared = asserts.comparison_behind(error.__traceback__)
+    workdir = bench.box.workdir.path
+    if type(error) is FileNotFoundError and isinstance(error.filename, str | Path):
+        with contextlib.suppress(ValueError):
+            failure.absent_file = Path(error.filename).absolute().relative_to(workdir).as_posix()
+    if isinstance(error, TranscriptMismatch) and not error.dialogue or failure.compared:
+        failure.files_by_text = _written_files(bench)
     if failure.compared:
         for handle in _handles_in([failure.compared.left, failure.compared.right]):
             if printed := bench.quietly(partial(repr, handle)):
                 failure.reprs[id(handle)] = printed
     return failure
+
+
+def _written_files(bench: Bench) -> dict[str, str]:
+    found = {}
+    with contextlib.suppress(OSError), os.scandir(bench.box.workdir.path) as entries:
+        for entry in islice((each for each in entries if each.name not in bench.files), _MAX_REPRS):
+            if entry.is_file(follow_symlinks=False) and entry.stat().st_size < _MAX_FILE_BYTES:
+                found[decode(Path(entry.path).read_bytes()).rstrip()] = entry.name
+    return found
 
 
 def _handles_in(values: list[Any]) -> list[Any]:

@@ -78,7 +78,7 @@ def run(
 ) -> Dialogue:
     """Lines are typed at a terminal; one string is piped in as it is."""
     _require_runnable(bench, file)
-    dialogue = Dialogue(" ".join(["python", file, *args]))
+    dialogue = Dialogue(" ".join(["python", file, *args]), file)
     is_piped = isinstance(typed, str)
     terminal = _Terminal(dialogue, [] if isinstance(typed, str) else typed)
     stdin = typed if isinstance(typed, str) else "".join(line + "\n" for line in typed)
@@ -91,7 +91,8 @@ def run(
         # A generator's objects are made right in the program's process, and need no copying.
         scripts = tuple((name, tuple(values)) for name, values in (replace or {}).items())
         dialogue._scripts = {
-            name: [describe(each, 80) for each in values[:60]] for name, values in scripts
+            name: [describe(each, 80) for each in (*values[:-1][:59], *values[-1:])]
+            for name, values in scripts
         }
         dialogue._unused_scripts = [name for name, values in scripts if values]
         status = process.request("program", file, args, seed, scripts, not is_piped)

@@ -71,6 +71,9 @@ class Failure:
     where: str  # file and line, for the instructor
     source: str
     compared: Compared | None = None
+    # Files of the working directory: one that was not there, and those that hold a compared text.
+    absent_file: str = ""
+    files_by_text: dict[str, str] = field(default_factory=dict)
     # How the student's objects print, asked while their process was still there.
     reprs: dict[int, str] = field(default_factory=dict)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..checks.describe import describe
 from ..checks.record import Call, Record
-from ..checks.syntax import own_nodes
+from ..checks.syntax import own_nodes, parse
 from .comparisons import Sides
 from .exceptions import kind_of
 from .marking import name_subtle_difference
@@ -34,6 +34,27 @@ def unwritten(record: Record, sources: Sources) -> Diagnosis | None:
         if sources.is_untouched(file):
             return Diagnosis(f"stub {file}", f"{file} is still the template. Write it first.")
     return None
+
+
+def never_started(file: str, sources: Sources) -> Diagnosis | None:
+    """For a program that printed nothing."""
+    tree = parse(sources.files.get(file, b""))
+    nodes = list(own_nodes(tree)) if tree else []
+    for node in nodes:
+        if isinstance(node, ast.Compare) and getattr(node.left, "id", "") == "__name__":
+            name = node.comparators[0]
+            if isinstance(name, ast.Constant) and name.value != "__main__":
+                slip = f'Line {node.lineno} must compare `__name__` with exactly `"__main__"`.'
+                return Diagnosis(f"silent {file}", f"{file} printed nothing. {slip}")
+    functions = [node.name for node in nodes if isinstance(node, ast.FunctionDef)]
+    if not functions or any(isinstance(node, ast.Call) for node in nodes):
+        return None
+    start = "main" if "main" in functions else functions[-1]
+    return Diagnosis(
+        f"silent {file}",
+        f"{file} printed nothing: it defines `{start}`, but never calls it. Write `{start}()`, "
+        "with the parentheses, at the end of the file.",
+    )
 
 
 def diagnose(sides: Sides, sources: Sources) -> Diagnosis | None:
@@ -161,10 +182,10 @@ def _in_place(sides: Sides, call: Call, function: ast.FunctionDef | None) -> Dia
             return Diagnosis(
                 "not in place",
                 f"`{name} = …` on line {node.lineno} makes the name mean a new {kind}; the "
-                "caller's "
-                f"stays as it was. Change its items instead, in place.",
+                "caller's stays as it was. Change its items instead, in place.",
             )
-    return None
+    printed = " Printing does not change it." * bool(call.printed)
+    return Diagnosis("", f"It left {it} as it was.{printed}")
 
 
 def _shift(actual: Any, expected: Any, how: str) -> str:

@@ -14,7 +14,7 @@ from .failures import explain_failure
 from .programs import MAX_PRINTED, add_program
 from .sources import Sources
 from .transcripts import so_far
-from .troubles import describe_trouble
+from .troubles import describe_trouble, loop_question
 
 
 def explain(check: Check, record: Record, verdict: Verdict, sources: Sources) -> CheckResult:
@@ -75,14 +75,15 @@ def _explain_trouble(
         elif own and trouble.exception not in SYNTAX_ERRORS:
             sentences.append(values_on(own, trouble.variables))
     elif line and trouble.cause in ("cpu", "wall", "memory", "output"):
-        place = f"{line.file}:{line.function}"  # a loop is caught on any of its lines
+        # A loop is caught on any of its lines, also in the functions that it calls.
+        place = f"{line.file}:{loop_question(result.trace, sources) or line.function}"
     result.message = " ".join(filter(None, sentences))
     place = f"{trouble.file}:{trouble.detail}" if trouble.file else place
     result.cause = f"{trouble.cause} {trouble.exception} {place}"
     result.blocks_file = bool(trouble.importing or trouble.exception in SYNTAX_ERRORS)
     if trouble.dialogue:
         result.transcript = so_far(trouble.dialogue)
-        add_program(result, trouble.dialogue, record.stdin)
+        add_program(result, trouble.dialogue, record.stdin, sources)
 
 
 def with_offences(

@@ -21,16 +21,20 @@ def explain_failure(
     error = failure.error
     if isinstance(error, TranscriptMismatch):
         result.transcript, result.message = side_by_side(
-            error.expected, error.actual, error.dialogue, error.first_line
+            error.expected,
+            error.actual,
+            error.dialogue,
+            error.first_line,
+            _file_with(error.actual, failure, record),
         )
         result.cause = same_slip(result)
         if error.dialogue:
-            add_program(result, error.dialogue, record.stdin)
+            add_program(result, error.dialogue, record.stdin, sources)
         return
     if not failure.is_assertion:
         _explain_stumble(result, record, failure, sources)
     elif failure.compared:
-        _explain_comparison(result, sides_of(failure.compared, record), failure, sources)
+        _explain_comparison(result, sides_of(failure.compared, record), failure, record, sources)
     elif unraised := re.match(
         r"DID NOT RAISE (?:<class ')?(?:\w+\.)*(\w+)|(\w+) not raised", failure.text
     ):
@@ -41,18 +45,20 @@ def explain_failure(
         result.message = said or f"This did not hold: `{failure.source.removeprefix('assert ')}`."
     if record.dialogue and not record.calls:
         result.transcript = result.transcript or so_far(record.dialogue)
-        add_program(result, record.dialogue, record.stdin)
+        add_program(result, record.dialogue, record.stdin, sources)
 
 
 def _explain_comparison(
-    result: CheckResult, sides: Sides, failure: Failure, sources: Sources
+    result: CheckResult, sides: Sides, failure: Failure, record: Record, sources: Sources
 ) -> None:
     said = _instructors_words(failure)
     is_text = type(sides.actual) is str and type(sides.expected) is str
     if sides.operator == "==" and is_text and "\n" in sides.expected:
         wanted, printed = split_lines(sides.expected), split_lines(sides.actual)
         if wanted != printed:
-            result.transcript, summary = side_by_side(wanted, printed)
+            result.transcript, summary = side_by_side(
+                wanted, printed, file=_file_with(printed, failure, record)
+            )
             result.message = f"{said} {summary}".strip()
             return
     if said and not sides.call and sides.operator in ("true", "false"):
@@ -91,6 +97,13 @@ def _explain_comparison(
         result.cause = f"{OFF_BY_ONE} {direction} {sides.call.origin[1]}"
 
 
+def _file_with(lines: list[str], failure: Failure, record: Record) -> str:
+    """The file that the student's code wrote these lines to, unless it printed them too."""
+    text = "\n".join(line.removesuffix("\n") for line in lines).rstrip()
+    printed = record.dialogue.output if record.dialogue else record.printed
+    return failure.files_by_text.get(text, "") if text != printed.rstrip() else ""
+
+
 def _instructors_words(failure: Failure) -> str:
     assert failure.compared is not None
     said = failure.text.strip() if failure.compared.said is None else failure.compared.said
@@ -100,6 +113,13 @@ def _instructors_words(failure: Failure) -> str:
 def _explain_stumble(
     result: CheckResult, record: Record, failure: Failure, sources: Sources
 ) -> None:
+    if failure.absent_file and result.outcome == "failed":
+        result.cause = f"never wrote {failure.absent_file}"
+        result.message = (
+            f"After your code had run, there was no file {failure.absent_file}. Does it write one, "
+            "under exactly that name?"
+        )
+        return
     error = f"{type(failure.error).__name__}: {shorten(failure.text, 300)}"
     last = record.calls[-1] if record.calls else None
     if "NoneType" in failure.text:  # methods that change things return None too

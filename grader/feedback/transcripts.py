@@ -52,9 +52,13 @@ def _plain(line: str, typed_from: int | None) -> list[Span]:
 
 
 def side_by_side(
-    expected: list[str], actual: list[str], dialogue: Dialogue | None = None, first_line: int = 0
+    expected: list[str],
+    actual: list[str],
+    dialogue: Dialogue | None = None,
+    first_line: int = 0,
+    file: str = "",
 ) -> tuple[list[Row], str]:
-    """The rows around the differences, and a sentence about the first."""
+    """The rows around the differences, and a sentence about the first. `file` holds `actual`."""
     pairs = _aligned(expected, actual)
     different = [at for at, pair in enumerate(pairs) if not _same(pair, expected, actual)]
     if not different:
@@ -86,7 +90,7 @@ def side_by_side(
                     None if got is None else right,
                 )
             )
-    return rows, _summary(expected, actual, pairs[different[0]], len(different), first_line)
+    return rows, _summary(expected, actual, pairs[different[0]], len(different), first_line, file)
 
 
 def _quoted(line: str) -> str:
@@ -94,24 +98,26 @@ def _quoted(line: str) -> str:
     return f'"{shorten(line, 80)}"' if line else "an empty line"
 
 
-def _summary(expected: list[str], actual: list[str], first: Pair, total: int, offset: int) -> str:
+def _summary(
+    expected: list[str], actual: list[str], first: Pair, total: int, offset: int, file: str
+) -> str:
     wanted, got = first
+    text = f"the file {file}" if file else "the output"
+    subject = f"T{text[1:]}"
     if not actual and not offset:
-        return "Nothing was printed."
+        return f"{subject} is empty." if file else "Nothing was printed."
     if got is None:
         assert wanted is not None
         what = _quoted(expected[wanted])
         if wanted >= len(actual):
-            return f"The output stops too soon: {what} should come next."
-        sentence = f"The output lacks a line: {what}."
+            return f"{subject} stops too soon: {what} should come next."
+        sentence = f"{subject} lacks a line: {what}."
     elif wanted is None:
-        sentence = (
-            f"Line {offset + got + 1} of the output should not be there: {_quoted(actual[got])}."
-        )
+        sentence = f"Line {offset + got + 1} of {text} should not be there: {_quoted(actual[got])}."
     else:
         subtlety = name_subtle_difference(expected[wanted], actual[got])
         sentence = (
-            f"Line {offset + got + 1} of the output is {_quoted(actual[got])}, "
+            f"Line {offset + got + 1} of {text} is {_quoted(actual[got])}, "
             f"but should be {_quoted(expected[wanted])}. {subtlety}"
         ).strip()
     if total == 1:

@@ -10,6 +10,7 @@ from ..text import closest, count, shorten
 from .exceptions import SYNTAX_ERRORS
 from .sources import Sources
 
+_SOME_LOOP = "Is there a loop that never ends, or far more work than is needed?"
 _GUARD = 'Put the code that runs your program under `if __name__ == "__main__":`.'
 
 
@@ -48,7 +49,8 @@ def _sentence(trouble: Trouble, trace: list[Line], sources: Sources) -> str:
             return _no_name(trouble, sources)
         case "cpu":
             spent = count(limits.cpu_seconds, "second")
-            return f"Your code was still running{at} after {spent}. {_loop(trace, sources)}{cut}"
+            loop = loop_question(trace, sources) or _SOME_LOOP
+            return f"Your code was still running{at} after {spent}. {loop}{cut}"
         case "wall":
             spent = count(limits.wall_seconds, "second")
             return (
@@ -66,6 +68,8 @@ def _sentence(trouble: Trouble, trace: list[Line], sources: Sources) -> str:
             amount = (
                 "did not stop printing" if trouble.detail else f"printed over {limits.output_kb} kB"
             )
+            if loop := loop_question(trace, sources):
+                return f"Your code {amount}. {loop}"
             return f"Your code {amount}{at}. Is there a `print` in a loop that never ends?"
         case "disk":
             return f"Your code wrote more than {limits.disk_mb} MB, or {MAX_FILES} files."
@@ -90,7 +94,7 @@ def _sentence(trouble: Trouble, trace: list[Line], sources: Sources) -> str:
         case "script":
             return (
                 f"Your program called `{trouble.detail.rpartition('.')[2]}()`{at} more often than "
-                "this run needs."
+                f"this run needs.{_last_value(trouble)}"
             )
         case "uncrossable":
             return (
@@ -110,6 +114,11 @@ def _exception(trouble: Trouble, at: str) -> str:
     return f"Your code raised {trouble.exception}{at}{detail}" + (
         "" if detail.endswith((".", "?")) else "."
     )
+
+
+def _last_value(trouble: Trouble) -> str:
+    values = trouble.dialogue._scripts.get(trouble.detail, []) if trouble.dialogue else []
+    return f" It should have stopped after getting `{values[-1]}`." if values else ""
 
 
 def _input(trouble: Trouble, at: str) -> str:
@@ -133,6 +142,13 @@ def _no_name(trouble: Trouble, sources: Sources) -> str:
         if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Name)
     ]
     sentence = f"{trouble.file} does not define `{trouble.detail}`."
+    for outer in tree.body if tree else []:
+        for inner in outer.body if isinstance(outer, ast.FunctionDef) else []:
+            if isinstance(inner, ast.FunctionDef) and inner.name == trouble.detail:
+                return (
+                    f"{sentence} Line {inner.lineno} is indented, which puts it inside another "
+                    "function. Move that `def` to the left edge."
+                )
     stub = parse(sources.template.stubs.get(trouble.file, b""))
     asked_for = {getattr(statement, "name", "") for statement in (stub.body if stub else [])}
     if guess := closest(trouble.detail, [name for name in defined if name not in asked_for], 0.8):
@@ -140,7 +156,7 @@ def _no_name(trouble: Trouble, sources: Sources) -> str:
     return sentence
 
 
-def _loop(trace: list[Line], sources: Sources) -> str:
+def loop_question(trace: list[Line], sources: Sources) -> str:
     for line in reversed(trace):
         tree = parse(sources.files[line.file])
         loops = [
@@ -151,4 +167,4 @@ def _loop(trace: list[Line], sources: Sources) -> str:
         if loops:
             where = f"line {max(loops)}" + f" of {line.file}" * (line.file != trace[-1].file)
             return f"Does the loop on {where} ever end?"
-    return "Is there a loop that never ends, or far more work than is needed?"
+    return ""

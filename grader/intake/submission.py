@@ -1,7 +1,6 @@
 """Pick the student's work out of what arrived, and say what had to be assumed."""
 
 import contextlib
-import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -9,11 +8,12 @@ from ..errors import UsageError
 from ..text import listing
 from . import kinds
 from .entries import Entry, Refusal, folder_entries
-from .helpers import MAX_KEPT_BYTES, MAX_KEPT_FILES, MAX_SOURCE_BYTES, NEVER_USED, keep_helpers
+from .helpers import MAX_KEPT_BYTES, MAX_KEPT_FILES, MAX_SOURCE_BYTES, keep_helpers
 from .listing import list_path, with_archives_opened
 from .matching import candidates, is_in_place
 from .model import Submission, Template
 from .source import cleaned, normalised
+from .unused import loose_python, note_unused
 
 
 def read_template(folder: Path, wanted: tuple[str, ...]) -> Template:
@@ -66,26 +66,15 @@ def from_entries(name: str, entries: list[Entry], template: Template) -> Submiss
             roots.append(chosen.parts[: -1 - len(folders) * is_in_place(chosen, folders)])
     others = [entry for entry in entries if entry.parts not in placed]
     keep_helpers(submission, others, roots, template)
-    _note_absent(submission, others, template)
+    note_unused(submission, others, template)
     return submission
-
-
-def _loose_python(entries: list[Entry], template: Template) -> list[Entry]:
-    provided = {name.rpartition("/")[2] for name in template.provided}
-    return [
-        entry
-        for entry in entries
-        if re.fullmatch(r"(?!test_|__init__).*\.py(\.txt)?", name := entry.parts[-1].lower())
-        and entry.parts[-1] not in provided
-        and not NEVER_USED.fullmatch(name)
-    ]
 
 
 def _only_choice(entries: list[Entry], template: Template) -> list[Entry]:
     """Where one Python file is wanted and one arrived, its name does not matter."""
     if len(template.wanted) > 1 or not template.wanted[0].endswith(".py"):
         return []
-    loose = _loose_python(entries, template)
+    loose = loose_python(entries, template)
     return loose if len(loose) == 1 else []
 
 
@@ -129,61 +118,3 @@ def _choose(
     if encoding:
         submission.notes.append(f"{entry.path} is not saved as UTF-8. It was read as {encoding}.")
     return entry
-
-
-def _note_absent(submission: Submission, others: list[Entry], template: Template) -> None:
-    # A clone of the handout holds the assignment's own files, which are nobody's work.
-    others = [
-        each
-        for each in others
-        if not re.search("(^|/)(assignment/checks|student_template)/", each.path)
-    ]
-    absent = [
-        name
-        for name in template.wanted
-        if name not in submission.files and name not in submission.undecided
-    ]
-    untouched = [
-        name for name, stub in template.stubs.items() if submission.files.get(name) == stub
-    ]
-    if not absent and not untouched:
-        return
-    if len(absent) == len(template.wanted):
-        if others or not submission.notes:
-            arrived = (
-                f"What arrived is {_described(others)}" if others else "The submission is empty"
-            )
-            submission.review(f"{arrived}. Expected {listing(absent)}, as plain files or in a zip.")
-        return
-    code = b"\n".join(content for name, content in submission.files.items() if name.endswith(".py"))
-    strays = [
-        entry
-        for entry in _loose_python(others, template)
-        if not re.search(
-            rb"(import|from) .*\b%s\b" % re.escape(entry.parts[-1][:-3].encode(errors="replace")),
-            code,
-        )
-    ]
-    strays += [
-        entry for entry in others if _resembles(entry, absent + untouched) and entry not in strays
-    ]
-    note = " ".join(
-        [f"{name} was not handed in." for name in absent]
-        + [f"{name} is the untouched template." for name in untouched if strays]
-    )
-    if strays:
-        submission.review(f"{note} If that work is in {_described(strays)}, rename or convert it.")
-    elif note:
-        submission.notes.append(note)
-
-
-def _resembles(entry: Entry, wanted: list[str]) -> bool:
-    stem = entry.parts[-1].partition(".")[0].casefold()
-    return any(stem == Path(name).stem.casefold() for name in wanted)
-
-
-def _described(entries: list[Entry]) -> str:
-    return listing(
-        f"{entry.path} ({kind})" if (kind := kinds.kind_by_name(entry.path)) else entry.path
-        for entry in entries
-    )

@@ -1,0 +1,49 @@
+"""Output that a student's own trial run left beside their work.
+
+Left in, it would pass a program that writes nothing, or fail one that appends.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from ..text import listing
+from .model import Submission, Template
+
+
+def leftovers_in(
+    submission: Submission,
+    template: Template,
+    reference: Submission | None,
+    read_checks: Callable[[], bytes],
+) -> list[str]:
+    """The files that the assignment names, but neither asks for nor comes with."""
+    known = {*template.wanted, *(reference.files if reference else ())}
+    extra = [name for name in submission.files if name not in known and not name.endswith(".py")]
+    if not extra:
+        return []
+    if reference:
+        return _named_in(read_checks() + b"\n" + _code(reference), extra)
+    # Nothing shows that the checks can do without such a file, unless it is the code's own.
+    return _named_in(read_checks(), _named_in(_code(submission), extra))
+
+
+def without(leftovers: list[str], submission: Submission) -> Submission:
+    if not leftovers:
+        return submission
+    note = f"Left out, since the checks start without it: {listing(leftovers)}."
+    files = {name: data for name, data in submission.files.items() if name not in leftovers}
+    return replace(submission, files=files, notes=[*submission.notes, note])
+
+
+def _code(work: Submission) -> bytes:
+    return b"\n".join(content for name, content in work.files.items() if name.endswith(".py"))
+
+
+def _named_in(text: bytes, names: Iterable[str]) -> list[str]:
+    """In quotes, or on a line of its own as typed input is."""
+    return [
+        name
+        for name in names
+        if re.search(rb"""(^|["'])(\./)?%s(["']|\r?$)""" % re.escape(name.encode()), text, re.M)
+    ]

@@ -1,0 +1,103 @@
+"""Say what is lacking from a submission, and whether a file that was not used may be that."""
+
+import re
+from pathlib import Path
+
+from ..text import listing
+from . import kinds
+from .entries import Entry
+from .helpers import NEVER_USED
+from .model import Submission, Template
+
+
+def note_unused(submission: Submission, others: list[Entry], template: Template) -> None:
+    # A clone of the handout holds the assignment's own files, which are nobody's work.
+    others = [
+        each
+        for each in others
+        if not re.search("(^|/)(assignment/checks|student_template)/", each.path)
+    ]
+    _note_absent(submission, others, template)
+    _note_other_versions(submission, others, template)
+
+
+def loose_python(entries: list[Entry], template: Template) -> list[Entry]:
+    provided = {name.rpartition("/")[2] for name in template.provided}
+    return [
+        entry
+        for entry in entries
+        if re.fullmatch(r"(?!test_|__init__).*\.py(\.txt)?", name := entry.parts[-1].lower())
+        and entry.parts[-1] not in provided
+        and not NEVER_USED.fullmatch(name)
+    ]
+
+
+def _note_absent(submission: Submission, others: list[Entry], template: Template) -> None:
+    absent = [
+        name
+        for name in template.wanted
+        if name not in submission.files and name not in submission.undecided
+    ]
+    untouched = [
+        name for name, stub in template.stubs.items() if submission.files.get(name) == stub
+    ]
+    if not absent and not untouched:
+        return
+    if len(absent) == len(template.wanted):
+        if others or not submission.notes:
+            arrived = (
+                f"What arrived is {_described(others)}" if others else "The submission is empty"
+            )
+            submission.review(f"{arrived}. Expected {listing(absent)}, as plain files or in a zip.")
+        return
+    strays = _strays(submission, others, template)
+    strays += [
+        entry for entry in others if _resembles(entry, absent + untouched) and entry not in strays
+    ]
+    note = " ".join(
+        [f"{name} was not handed in." for name in absent]
+        + [f"{name} is the untouched template." for name in untouched if strays]
+    )
+    if strays:
+        submission.review(f"{note} If that work is in {_described(strays)}, rename or convert it.")
+    elif note:
+        submission.notes.append(note)
+
+
+def _note_other_versions(submission: Submission, others: list[Entry], template: Template) -> None:
+    """The right name counts, but the student may have meant `stats_final.py`."""
+    for wanted in (name for name in template.wanted if name in submission.paths):
+        stem = Path(wanted).stem.casefold()
+        if versions := [
+            entry.path
+            for entry in _strays(submission, others, template)
+            if re.match(rf"{re.escape(stem)}(?![-_ ]?test)", entry.parts[-1].casefold())
+        ]:
+            submission.notes.append(
+                f"{submission.paths[wanted]} was graded, and not {listing(versions)}."
+            )
+
+
+def _strays(submission: Submission, others: list[Entry], template: Template) -> list[Entry]:
+    """The Python files that nothing imports."""
+    code = b"\n".join(content for name, content in submission.files.items() if name.endswith(".py"))
+    return [
+        entry
+        for entry in loose_python(others, template)
+        if not re.search(
+            rb"(import|from) .*\b%s\b" % re.escape(entry.parts[-1][:-3].encode(errors="replace")),
+            code,
+        )
+    ]
+
+
+def _resembles(entry: Entry, wanted: list[str]) -> bool:
+    stem = entry.parts[-1].partition(".")[0].casefold()
+    return any(stem == Path(name).stem.casefold() for name in wanted)
+
+
+def _described(entries: list[Entry]) -> str:
+    return listing(
+        f"{entry.path} ({kind})" if (kind := kinds.kind_by_name(entry.path)) else entry.path
+        for entry in entries
+    )
