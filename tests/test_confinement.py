@@ -121,10 +121,12 @@ def test_calls_that_only_the_fork_server_needs_are_refused(make, monkeypatch, mo
     assert assignment.only(work).message == ""
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs ulimit")
-def test_few_open_files_are_enough(make):
+@pytest.mark.skipif(sys.platform != "linux", reason="needs taskset")
+@pytest.mark.parametrize("most", [40, 256])
+def test_on_one_core_few_open_files_are_enough(make, most):
     assignment = make("import work\n" + "".join(f"def test_{n}(): work.f()\n" for n in range(10)))
-    limited = ["sh", "-c", 'ulimit -n 40 && exec "$@"', "sh", *GRADE]
+    core = min(os.sched_getaffinity(0))
+    limited = ["sh", "-c", f'ulimit -n {most} && exec taskset -c {core} "$@"', "sh", *GRADE]
     run = grade(assignment.hand_in("def f(): pass"), cwd=assignment.root, command=limited)
     assert "Score: 10 / 10" in run.stdout, run.stdout + run.stderr
 

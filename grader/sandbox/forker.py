@@ -19,6 +19,12 @@ from .spool import Spool
 
 if sys.platform != "win32":
 
+    def _batch_size() -> int:
+        """A batch is less work, but keeps us waiting where a free core could fork meanwhile."""
+        if sys.platform != "linux" or len(os.sched_getaffinity(0)) > 1:
+            return 1
+        return max(1, min(BATCH, os.sysconf("SC_OPEN_MAX") // 32))
+
     class Forker:
         """A warm, clean interpreter that forks and confines each process."""
 
@@ -28,8 +34,7 @@ if sys.platform != "win32":
             hidden = [str(path.resolve()) for path in (*secrets, PACKAGE, *copies) if path.exists()]
             self._config = {"limits": limits, "secrets": hidden, "mode": mode}
             self._folder, self._scratch = folder, folder.parent
-            open_files = os.sysconf("SC_OPEN_MAX")  # each spare takes up to eight
-            self._batch = max(1, min(BATCH, open_files // 32)) if open_files > 0 else BATCH
+            self._batch = _batch_size()
             self._start_server()
 
         def _start_server(self) -> None:
@@ -65,7 +70,7 @@ if sys.platform != "win32":
             self.protections()
             server = self._server
             with self._talking():
-                if len(self._spares) <= 1:
+                while len(self._spares) <= 1:
                     self._order_spares()
                 self._await_pids(1)
                 pid, (talk, spools) = self._pids.popleft(), self._spares.popleft()

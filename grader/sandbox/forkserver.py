@@ -56,7 +56,7 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
             (pid,) = NUMBER.unpack(request)
             if pid:
                 running.remove(pid)
-                control.sendall(NUMBER.pack(_end(pid, confinement.can_fork)))
+                _end(pid, confinement.can_fork, lambda status: control.sendall(NUMBER.pack(status)))
                 continue
             closing = [partial(os.close, fd) for fd in (control.fileno(), *fds)]
             moving = [partial(os.dup2, *move) for move in zip(fds, cycle((0, 1, 2, line.fileno())))]
@@ -74,7 +74,7 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
         pass
     finally:
         for pid in running:
-            _end(pid, confinement.can_fork)
+            _end(pid, confinement.can_fork, lambda _: None)
     os._exit(0)
 
 
@@ -105,9 +105,19 @@ def _fork_each(plans: list[list[Step]], serve: Callable[[], NoReturn]) -> list[i
     return pids
 
 
-def _end(pid: int, has_group: bool) -> int:
-    os.kill(pid, signal.SIGKILL)
-    if has_group:
+def _end(pid: int, has_group: bool, report: Callable[[int], None]) -> None:
+    """Freeze it and report at once: freeing its memory takes far longer, and can wait."""
+    group = [-pid] * has_group
+    _signal([pid, *group], signal.SIGSTOP)
+    status = os.waitpid(pid, os.WUNTRACED)[1]
+    is_frozen = os.WIFSTOPPED(status)
+    _signal([pid] * is_frozen + group, signal.SIGKILL)
+    report(-signal.SIGKILL if is_frozen else os.waitstatus_to_exitcode(status))
+    if is_frozen:
+        os.waitpid(pid, 0)
+
+
+def _signal(targets: list[int], number: int) -> None:
+    for target in targets:
         with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+            os.kill(target, number)
