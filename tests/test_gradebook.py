@@ -115,3 +115,8 @@ def test_a_different_score_is_not_replaced_in_silence(tmp_path):
     gradebook = book(tmp_path, CANVAS.format("4.00", "10.00"), platform="Canvas")
     gradebook.fill(SCORES)
     assert gradebook.overwritten == ["Zoë One (31): 4.00 -> 6.5"]
+
+
+def test_rows_that_are_no_students_are_not_listed_as_absent(tmp_path):
+    text = "ID,Name,Grade\n,Points\xa0Possible,10\n31,Zoë One,\n34,Sample Four,\nTotal,,0\n"
+    assert book(tmp_path, text).absent() == ["34, Sample Four"]

@@ -12,9 +12,13 @@ from .download import Student
 from .roster import KEY_HEADER, NAME_HEADER, id_key, is_canvas_export, match_rows
 from .tables import inert, number_in, read_table, written
 
-_NOT_STUDENTS = ("points possible", "student, test")
+_POSSIBLE = "points possible"
 _SCORE_HEADERS = ("grade", "score", "points", "mark")
 _LAST_COLUMN = "end-of-line indicator"
+
+
+def _has_cell(row: list[str], *texts: str) -> bool:
+    return any(" ".join(cell.split()).lower() in texts for cell in row)
 
 
 class Gradebook:
@@ -37,14 +41,13 @@ class Gradebook:
         body = [row for row in rows[start + 1 :] if any(cell.strip() for cell in row)]
         for row in body:
             row += [""] * (len(self._header) - len(row))
-        self._possible = next(
-            (row for row in body if row[0].strip().lower() == _NOT_STUDENTS[0]), None
-        )
+        self._possible = next((row for row in body if _has_cell(row, _POSSIBLE)), None)
         # Canvas also has a row of posting policies, which has no name.
         self._rows = [
             row
             for row in body
-            if row[0].strip().lower() not in _NOT_STUDENTS
+            if not _has_cell(row, _POSSIBLE, "student, test")
+            and not _has_cell(row[:1], "total", "average")
             and (row[0].strip() or not self._is_canvas)
         ]
         self._maximum: Fraction | None = None
