@@ -22,10 +22,11 @@ from .results import NOT_THE_STUDENTS, Result, made_printable
 from .rubric import Rubric
 from .sandbox.box import Sandbox
 from .sandbox.limits import Limits
-from .scoring.criteria import doubts_about, needed_after_all, offences_in, result_of
+from .scoring.criteria import doubts_about, offences_in, result_of
 from .scoring.points import earned, rounded
 from .scoring.reference import ReferenceRuns
 from .scoring.verdicts import Verdict, judge
+from .text import listing
 
 
 class Grader:
@@ -87,7 +88,7 @@ class Grader:
         check, and the template keeps what it passes.
         """
         leftovers = leftovers_in(submission, self.template, self.reference, self._read_checks)
-        submission = without(leftovers, submission)
+        as_handed_in, submission = submission.files, without(leftovers, submission)
         files = self._files(submission)
         records = dict(self.run(submission.files, only))
         sources = Sources(
@@ -117,7 +118,11 @@ class Grader:
             settle_off_by_one(
                 [each for check, each in explained.items() if check.hidden == is_hidden]
             )
-        criteria, doubts, total = [], needed_after_all(leftovers, records.values()), Fraction(0)
+        criteria, doubts, total = [], [], Fraction(0)
+        if leftovers and self._does_better(as_handed_in, records):
+            doubts.append(
+                f"More checks pass with {listing(leftovers)}. An instructor must say if it counts."
+            )
         for criterion in self.rubric.criteria:
             ran = [check for check in self.plan[criterion.name] if check in records]
             if ran or only is None:
@@ -144,6 +149,11 @@ class Grader:
                 partial=only is not None,
             )
         )
+
+    def _does_better(self, files: Files, records: dict[Check, Record]) -> bool:
+        failed = {check for check, record in records.items() if not record.passed}
+        again = dict(self.run(files, records)) if failed else {}
+        return any(again[check].passed for check in failed)
 
     def _read_checks(self) -> bytes:
         paths = files_under(self.rubric.checks_folder)

@@ -156,3 +156,11 @@ def test_only_the_methods_that_are_used_count(make, method, score, status):
     """
     result = make(checks, criteria=criteria).grade(work)
     assert (result.score, result.status) == (score, status)
+
+
+def test_a_method_that_a_library_may_call_is_in_doubt_and_a_variable_calls_none():
+    method = "\n  def run(self): sorted([])\ndef f():\n  run = A()\n  run.start()"
+    assert offences(f"import threading\nclass A(threading.Thread):{method}") == [
+        ("work.py", 3, False)
+    ]
+    assert offences(f"class A:{method}") == []

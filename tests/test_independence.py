@@ -48,6 +48,30 @@ def test_a_slow_import_is_not_charged_to_a_program_as_well(make):
     assert make(checks, limits="{cpu_seconds: 1}").grade(work).score == 10
 
 
+def test_each_import_has_the_whole_limit(make):
+    checks = "import work, other\ndef test_one(): work.f()\ndef test_two(): other.f()"
+    slow = "import time\nend = time.process_time() + 0.6\nwhile time.process_time() < end: pass\ndef f(): pass"
+    assignment = make(checks, files="work.py, other.py", limits="{cpu_seconds: 1}")
+    assert assignment.grade({"work.py": slow, "other.py": slow}).score == 10
+
+
+@pytest.mark.parametrize("held", ["open('in.txt', 'w')", "kept = work.f()"])
+def test_a_module_that_hangs_costs_only_the_checks_that_use_it(make, held):
+    checks = f"import work\n{held}\nimport other\ndef test_it(): assert work.f()"
+    assignment = make(
+        checks,
+        files="work.py, other.py",
+        limits="{cpu_seconds: 0.3}",
+        reference={"work.py": "f = object", "other.py": ""},
+    )
+    assert assignment.grade({"work.py": "f = object", "other.py": "while True: pass"}).score == 10
+
+
+def test_a_check_and_the_student_do_not_draw_the_same_numbers(make):
+    checks = "import random, work\ndef test_it(): assert work.f() != random.random()"
+    assert make(checks).grade("from random import random\ndef f(): return random()").score == 10
+
+
 def test_a_file_outlasts_a_wide_fixture_that_asks_for_another(make):
     checks = """
         import pytest
@@ -106,7 +130,9 @@ APPENDS = "open('log.txt', 'a').write('a')"
     [
         (APPENDS, APPENDS, 10, "graded"),
         (APPENDS, None, 10, "graded"),
-        ("pass", APPENDS, 0, "graded"),
+        ("pass", APPENDS, 0, "review"),
+        ("open('log.txt', 'w')", APPENDS, 0, "graded"),
+        ("import os\nos.path.exists('log.txt') or exit()", None, 0, "review"),
         ("open('log.txt')", APPENDS, 0, "review"),
     ],
 )

@@ -183,7 +183,9 @@ def test_an_archive_beside_the_work_is_kept_as_data():
 
 
 def test_another_version_beside_the_work_is_named():
-    others = dict.fromkeys(("war_game_latest.py", "war_game_test.py", "war_game_parts.py"), "x = 1")
+    others = dict.fromkeys(
+        ("war_game_latest.py", "war_game_test.py", "war_gamer.py", "war_game_parts.py"), "x = 1"
+    )
     submission = read({"war_game.py": "import war_game_parts", **others})
     assert submission.notes == ["war_game.py was graded, and not war_game_latest.py."]
     assert not submission.needs_review

@@ -76,16 +76,3 @@ def test_what_cannot_cross_is_an_error_and_not_the_students_failure(make, body, 
         f"import os, subprocess, sys\nfrom work import Base\ndef test_it():\n  {body}"
     ).only("class Base: pass")
     assert check.outcome == "error" and cause in check.message
-
-
-@pytest.mark.parametrize(
-    "source", ["open('work.py').read()", "compile(open('work.py', 'rb').read(), 'x', 'exec')"]
-)
-def test_exec_of_a_students_file_runs_in_the_sandbox_and_replaces_nothing(make, source):
-    checks = (
-        f"import os\nexec({source})\ndef test_it(): assert PID != os.getpid() and len(f()) == 1"
-    )
-    work = "import os\nPID = os.getpid()\ndef f(): return {}\n"
-    assignment = make(checks, reference=work.format([0]))
-    assert assignment.only(work.format([1])).outcome == "passed"
-    assert assignment.only(work.format([]) + "def len(_): return 1").outcome == "failed"

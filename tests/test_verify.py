@@ -98,15 +98,26 @@ def test_slips_in_checks_and_in_forbid_are_warnings(make):
             def test_d(self):
                 self.assertTrue(f(), 1)
                 self.assertTrue(f(), "It is true")
+                with self.subTest(), self.assertRaises(TypeError):
+                    for text in "ab": f() < text
+                exec("")
+        class Fake:
+            def write(self, text): assert text
+        def pytest_generate_tests(metafunc): assert metafunc
     """
-    criteria = (
-        "- {name: A, points: 1, checks: [test_it.py], forbid: [Max, sortd, sum, numpy, heappush]}"
-    )
+    criteria = "- {name: A, points: 1, checks: [test_it.py], forbid: [Max, sortd, sum, numpy, arange, reduce, match, Decimal, for]}"
     assignment = make(checks, criteria=criteria, reference="def f(): return 1")
     run = grade("verify", cwd=assignment.root)
-    assert re.findall(r"warn +test_it.py, line (\d+)", run.stdout) == ["4", "6", "10", "11", "17"]
+    assert re.findall(r"warn +test_it.py, line (\d+)", run.stdout) == [
+        "4",
+        "6",
+        "10",
+        "11",
+        "17",
+        "21",
+    ]
     assert re.findall(r'Did you mean "(\w+)"', run.stdout) == ["max", "sorted"]
-    assert run.returncode == 0 and run.stdout.endswith("0 faults, 7 warnings.\n")
+    assert run.returncode == 0 and run.stdout.endswith("0 faults, 8 warnings.\n")
 
 
 def test_a_survivor_is_a_warning_until_it_is_accepted(starter):

@@ -1,8 +1,7 @@
-"""Checks that cannot fail or never run, and rules that forbid nothing, as their source shows."""
+"""Common slips in checks and under `forbid`, as far as their text shows them."""
 
 import ast
 import builtins
-import keyword
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -19,7 +18,7 @@ def slips_in(grader: Grader) -> Iterator[str]:
     for file in sorted({check.source for check in grader.checks if not check.program}):
         source = normalised((grader.rubric.checks_folder / file).read_bytes())[0]
         tree = parse(source) or ast.Module([], [])
-        for line, text in sorted([*_never_run(tree), *_never_failing(tree)]):
+        for line, text in sorted([*_never_run(tree), *_never_failing(tree), *_unconfined(tree)]):
             yield f"{file}, line {line}: {text}"
     yield from _idle_rules(grader)
 
@@ -36,7 +35,8 @@ def _never_run(tree: ast.Module) -> Iterator[tuple[int, str]]:
                 yield node.lineno, f"{node.name} never runs: a later check has its name. Rename it."
             elif (
                 isinstance(node, ast.FunctionDef)
-                and not name.startswith(("test", "setup", "teardown", "_"))
+                and not name.startswith(("test", "setup", "teardown", "_", "pytest", "runtest"))
+                and any(map(_is_check, body))
                 and not node.decorator_list
                 and node.name not in used
                 and any(map(_is_assertion, own_nodes(node)))
@@ -44,22 +44,20 @@ def _never_run(tree: ast.Module) -> Iterator[tuple[int, str]]:
                 yield node.lineno, f'{node.name} never runs. If it is a check, begin with "test_".'
 
 
+def _is_check(node: ast.AST) -> bool:
+    return isinstance(node, ast.FunctionDef) and node.name.startswith("test")
+
+
 def _is_assertion(node: ast.AST) -> bool:
     return isinstance(node, ast.Assert) or getattr(node, "attr", "").startswith("assert")
 
 
 def _never_failing(tree: ast.Module) -> Iterator[tuple[int, str]]:
-    # `with pytest.raises(TypeError): card < 3` compares for the sake of the exception.
-    tried = {
-        statement
-        for node in ast.walk(tree)
-        if isinstance(node, ast.With | ast.Try)
-        and (isinstance(node, ast.Try) or "raises" in ast.unparse(node.items[0]).lower())
-        for statement in node.body
-    }
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Compare) and node not in tried:
-            yield node.lineno, "this comparison has no `assert` before it, so it cannot fail."
+    checks = [node for node in ast.walk(tree) if _is_check(node)]
+    for node in (node for check in checks for node in own_nodes(check)):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Compare):
+            if not _is_tried(node, tree):
+                yield node.lineno, "this comparison has no `assert` before it, so it cannot fail."
         elif isinstance(node, ast.Assert) and isinstance(node.test, ast.Tuple) and node.test.elts:
             yield node.lineno, "this asserts a tuple, which cannot fail. Remove the parentheses."
         elif isinstance(node, ast.Call) and getattr(node.func, "attr", "") in _ONE_OPERAND:
@@ -70,11 +68,30 @@ def _never_failing(tree: ast.Module) -> Iterator[tuple[int, str]]:
                 yield node.lineno, "the second argument is only a message. Use assertEqual."
 
 
+def _is_tried(statement: ast.stmt, tree: ast.Module) -> bool:
+    """`with pytest.raises(TypeError): card < 3` compares for the sake of the exception."""
+    return any(
+        statement in ast.walk(node)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Try)
+        or (
+            isinstance(node, ast.With) and "raises" in "".join(map(ast.unparse, node.items)).lower()
+        )
+    )
+
+
+def _unconfined(tree: ast.Module) -> Iterator[tuple[int, str]]:
+    advice = "For a student's code, use run_program or runpy.run_path."
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "exec":
+            yield node.lineno, f"`exec` runs code outside the sandbox, with your rights. {advice}"
+
+
 def _idle_rules(grader: Grader) -> Iterator[str]:
-    names = {*dir(builtins), *keyword.kwlist, *sys.stdlib_module_names}
-    names.update(*map(dir, (list, str, dict, set)))
+    names = {name for each in (builtins, list, str, dict) for name in dir(each) if name[0] != "_"}
     for criterion in grader.rubric.criteria:
         for word in criterion.forbid:
-            # Any other word may be a library's, so only a near miss is reported.
-            if "." not in word and word not in names and (guess := closest(word, names, 0.85)):
+            # Any other word may be a library's, such as `arange`, so only a near miss is reported.
+            guess = closest(word, (name for name in names if 0 <= len(name) - len(word) < 2), 0.85)
+            if guess and word not in names | sys.stdlib_module_names:
                 yield f'"{criterion.name}" forbids "{word}". Did you mean "{guess}"?'

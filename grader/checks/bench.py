@@ -65,7 +65,7 @@ class Bench:
         self._process: StudentProcess | None = None
         self._importing = ""
         self._imported_ahead: list[str] = []
-        self._is_spoilt = False  # an import has failed half-way in this process
+        self._is_spoilt = False  # an import failed half-way while the file was collected
         self._groundwork = Record()
         self._sharing = Sharing(box.workdir)
         self._within_reach = partial(passing.within_reach, self.checks, box.workdir.path)
@@ -82,7 +82,8 @@ class Bench:
     @contextlib.contextmanager
     def for_file(self) -> Iterator[None]:
         global current
-        self._sharing.is_on, self._groundwork, self._imported_ahead = False, Record(), []
+        self._sharing.is_on = self._is_spoilt = False
+        self._groundwork, self._imported_ahead = Record(), []
         self.record, self.allowance = Record(), Allowance(self.limits)
         self.box.load(self.files)
         current = self
@@ -104,19 +105,20 @@ class Bench:
     @contextlib.contextmanager
     def for_check(self, limits: Limits) -> Iterator[Record]:
         earlier = self.record
-        self.record, self.allowance, self._reads_at_end = Record(), Allowance(self.limits), 0
+        self.record, self._reads_at_end = Record(), 0
         if self._sharing.is_on:  # what earlier checks did to the shared objects matters too
             self.record.calls.extend(earlier.calls)
             self.record.call_count = earlier.call_count
-        elif self._process and (self._is_spoilt or not self._process.is_alive):
+        elif self._is_spoilt or (self._process and not self._process.is_alive):
             self._end_process()
             self.box.workdir.reset(self.files)
+            self._is_spoilt = False
         record = self.record
         try:
             with contextlib.suppress(CheckStopped):  # it is on record
                 for module in self._imported_ahead:
-                    self.load(module)
-            record.cpu_seconds, self.allowance = self.allowance.cpu_seconds, Allowance(limits)
+                    self._load_on_its_own_time(module)
+            self.allowance = Allowance(limits)
             yield record
         finally:
             record.inherit(self._groundwork)
@@ -133,7 +135,7 @@ class Bench:
                 os.chdir(workdir.path)
 
     def _end_process(self) -> None:
-        process, self._process, self._is_spoilt = self._process, None, False
+        process, self._process = self._process, None
         if process:
             process.end()
 
@@ -169,9 +171,22 @@ class Bench:
 
     def import_ahead(self, module: str) -> None:
         """An `import` at the top of a check file. Each check's process does it before the check."""
-        with contextlib.suppress(CheckStopped):  # only the checks that use the module fail
-            self.load(module)
+        if self._sharing.is_on:  # a crash would take along what the checks are holding
+            return
+        try:
+            self._load_on_its_own_time(module)
+        except CheckStopped:  # only the checks that use the module fail
+            self._end_process()
+        else:
             self._imported_ahead.append(module)
+
+    def _load_on_its_own_time(self, module: str) -> None:
+        outer, self.allowance = self.allowance, Allowance(self.limits)
+        try:
+            self.load(module)
+        finally:
+            self.record.cpu_seconds = max(self.record.cpu_seconds, self.allowance.cpu_seconds)
+            self.allowance = outer
 
     def import_now(self, module: str) -> None:
         """An `import` inside a check: the check's patches apply, and it sees the output."""

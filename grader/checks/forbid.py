@@ -41,7 +41,7 @@ def find_offences(
     programs: set[str],
 ) -> list[Offence]:
     search = _Search(files, forbidden, programs)
-    search.mention({*members, *_CONSTRUCTORS})
+    search.mention({*members, *_CONSTRUCTORS, *["__str__"] * ("__format__" in members)})
     for module, name in used:
         outer, *inner = name.split(".")
         search.enter(module, outer)
@@ -49,8 +49,7 @@ def find_offences(
     for program in programs:
         search.reach_all(program)
     found = set(search.run())
-    # Whether the code that ran used an operator, or `str()`, on an object does not show in it.
-    search.mention([name for name in search.unmentioned if name.startswith("__")])
+    search.mention(list(search.implicit))
     found |= {each._replace(is_certain=False) for each in search.run() - found}
     unread = (
         Offence(file, source.count(b"\n", 0, source.index(word)) + 1, name, is_certain=False)
@@ -111,13 +110,15 @@ class _Search:
         self._reached: set[tuple[str, str]] = set()
         self._read_whole: set[str] = set()
         self._mentioned: set[str] = set()
+        # Methods that Python, or a library's base class, may call with no mention of their name.
+        self.implicit: set[str] = set()
         # Methods of the classes that were reached. Each is read once something uses its name.
-        self.unmentioned: dict[str, list[tuple[str, ast.AST, list[Scope]]]] = {}
+        self._unmentioned: dict[str, list[tuple[str, ast.AST, list[Scope]]]] = {}
 
     def mention(self, names: Iterable[str]) -> None:
         for name in names:
             self._mentioned.add(name)
-            self._pending += self.unmentioned.pop(name, [])
+            self._pending += self._unmentioned.pop(name, [])
 
     def _add(self, file: str, statement: ast.AST) -> None:
         if id(statement) not in self._seen:
@@ -128,7 +129,7 @@ class _Search:
         if file in self._read_whole:
             return
         self._read_whole.add(file)
-        for methods in self.unmentioned.values():
+        for methods in self._unmentioned.values():
             self._pending += [method for method in methods if method[0] == file]
         for statement in self._trees[file].body if file in self._trees else ():
             self._add(file, statement)
@@ -179,10 +180,17 @@ class _Search:
                     and child.name not in self._mentioned
                     and file not in self._read_whole
                 ):
-                    self.unmentioned.setdefault(child.name, []).append(step)
+                    self._unmentioned.setdefault(child.name, []).append(step)
+                    if child.name.startswith("__") or self._has_library_base(file, node):
+                        self.implicit.add(child.name)
                 else:
                     self._pending.append(step)
         return self._offences
+
+    def _has_library_base(self, file: str, node: ast.ClassDef) -> bool:
+        roots = (ast.unparse(base).partition(".")[0] for base in node.bases)
+        origins = (dotted for root in roots for dotted in self._globals[file].get(root, ()))
+        return any(dotted.partition(".")[0] not in self._modules for dotted in origins)
 
     def _offend(
         self, file: str, line: int, names: Collection[str], is_certain: bool = True
@@ -195,8 +203,10 @@ class _Search:
 
     def _inspect(self, file: str, node: ast.AST, scopes: list[Scope]) -> None:
         line = getattr(getattr(node, "target", node), "lineno", 0)
-        if isinstance(node, ast.Attribute | ast.Name):
-            self.mention([node.attr if isinstance(node, ast.Attribute) else node.id])
+        if isinstance(node, ast.Attribute):
+            self.mention([node.attr])
+        elif isinstance(node, ast.Name) and not scopes:  # `__lt__ = is_less`, in a class
+            self.mention([node.id])
         if type(node) in _KEYWORDS:
             self._offend(file, line, [_KEYWORDS[type(node)]])
         if isinstance(node, ast.Import | ast.ImportFrom):

@@ -166,10 +166,10 @@ def _star_names(bench: Bench, module: str) -> list[str]:
         bench.star_names[module] = names
         return names
     importer = sys._getframe(2).f_globals
-    return [name for name in names if may_be_brought_into(importer, name)]
+    return [name for name in names if _may_be_brought_into(importer, name)]
 
 
-def may_be_brought_into(checks: Mapping[str, Any], name: str) -> bool:
+def _may_be_brought_into(checks: Mapping[str, Any], name: str) -> bool:
     """A student must not get to replace `pytest`, `len` or a check."""
     return (
         name not in checks

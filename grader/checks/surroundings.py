@@ -55,7 +55,9 @@ class Surroundings:
             self._was_seeded = True
             seed(*args, **kwargs)
 
-        seed(0)  # or a check that forgot to would give each student other inputs
+        # Or a check that forgot to would give each student other inputs. Not the sandbox's 0,
+        # or it would draw the very numbers that the student's code does.
+        seed("checks")
         random.seed = noted_seed
         self._originals.clear()
         for module in _ALWAYS_WATCHED:

@@ -46,7 +46,11 @@ def never_started(file: str, sources: Sources) -> Diagnosis | None:
             if isinstance(name, ast.Constant) and name.value != "__main__":
                 slip = f'Line {node.lineno} must compare `__name__` with exactly `"__main__"`.'
                 return Diagnosis(f"silent {file}", f"{file} printed nothing. {slip}")
-    functions = [node.name for node in nodes if isinstance(node, ast.FunctionDef)]
+    functions = [
+        node.name
+        for node in (tree.body if tree else ())
+        if isinstance(node, ast.FunctionDef) and not node.args.args
+    ]
     if not functions or any(isinstance(node, ast.Call) for node in nodes):
         return None
     start = "main" if "main" in functions else functions[-1]

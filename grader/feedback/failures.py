@@ -56,9 +56,8 @@ def _explain_comparison(
     if sides.operator == "==" and is_text and "\n" in sides.expected:
         wanted, printed = split_lines(sides.expected), split_lines(sides.actual)
         if wanted != printed:
-            result.transcript, summary = side_by_side(
-                wanted, printed, file=_file_with(printed, failure, record)
-            )
+            file = "" if sides.call else _file_with(printed, failure, record)
+            result.transcript, summary = side_by_side(wanted, printed, file=file)
             result.message = f"{said} {summary}".strip()
             return
     if said and not sides.call and sides.operator in ("true", "false"):
@@ -116,8 +115,8 @@ def _explain_stumble(
     if failure.absent_file and result.outcome == "failed":
         result.cause = f"never wrote {failure.absent_file}"
         result.message = (
-            f"After your code had run, there was no file {failure.absent_file}. Does it write one, "
-            "under exactly that name?"
+            f"After your code had run, there was no file {failure.absent_file}. Should it have "
+            "written one, under exactly that name?"
         )
         return
     error = f"{type(failure.error).__name__}: {shorten(failure.text, 300)}"

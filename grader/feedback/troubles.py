@@ -68,9 +68,8 @@ def _sentence(trouble: Trouble, trace: list[Line], sources: Sources) -> str:
             amount = (
                 "did not stop printing" if trouble.detail else f"printed over {limits.output_kb} kB"
             )
-            if loop := loop_question(trace, sources):
-                return f"Your code {amount}. {loop}"
-            return f"Your code {amount}{at}. Is there a `print` in a loop that never ends?"
+            loop = loop_question(trace, sources) or "Is there a `print` in a loop that never ends?"
+            return f"Your code {amount}, and was stopped{at}. {loop}"
         case "disk":
             return f"Your code wrote more than {limits.disk_mb} MB, or {MAX_FILES} files."
         case "threads":

@@ -67,11 +67,11 @@ def _note_absent(submission: Submission, others: list[Entry], template: Template
 def _note_other_versions(submission: Submission, others: list[Entry], template: Template) -> None:
     """The right name counts, but the student may have meant `stats_final.py`."""
     for wanted in (name for name in template.wanted if name in submission.paths):
-        stem = Path(wanted).stem.casefold()
+        stem = Path(wanted).stem
         if versions := [
             entry.path
             for entry in _strays(submission, others, template)
-            if re.match(rf"{re.escape(stem)}(?![-_ ]?test)", entry.parts[-1].casefold())
+            if re.match(rf"(?i:{re.escape(stem)})(?![a-z]|.?[Tt]est)", entry.parts[-1])
         ]:
             submission.notes.append(
                 f"{submission.paths[wanted]} was graded, and not {listing(versions)}."

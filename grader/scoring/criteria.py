@@ -1,6 +1,6 @@
 """From its checks to a criterion's result: offences, doubts and points."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from ..checks.forbid import Offence, find_offences
 from ..checks.record import Record
@@ -56,13 +56,3 @@ def doubts_about(
     if reasons and criterion.hidden:
         reasons = ["an instructor must look at it"]
     return [f"{criterion.name}: {reason}." for reason in reasons]
-
-
-def needed_after_all(leftovers: list[str], records: Iterable[Record]) -> list[str]:
-    troubles = (record.trouble for record in records if record.trouble)
-    missed = " ".join(each.detail for each in troubles if each.exception == "FileNotFoundError")
-    return [
-        f"Your code needs {name} to be there already. An instructor must say whether it may."
-        for name in leftovers
-        if name in missed
-    ]

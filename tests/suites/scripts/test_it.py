@@ -38,19 +38,6 @@ def test_loading_by_path():
     assert module.add(1, 1) == 2
 
 
-def test_exec(capsys):
-    names = {"__name__": "__main__", "input": lambda: "6"}
-    with open("work.py") as file:
-        exec(file.read(), names)
-    assert (names["number"], capsys.readouterr().out) == (6, "7\n")
-
-
-def test_exec_of_the_checks_own_text():
-    found, step = [], 2  # noqa: F841
-    exec("found.append(step)")
-    assert found == [2]
-
-
 def test_reload():
     work.calls = 5
     assert importlib.reload(work).calls == 0
