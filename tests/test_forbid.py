@@ -164,3 +164,12 @@ def test_a_method_that_a_library_may_call_is_in_doubt_and_a_variable_calls_none(
         ("work.py", 3, False)
     ]
     assert offences(f"class A:{method}") == []
+
+
+def test_doctest_may_run_any_method(make):
+    criteria = "- {name: A, points: 1, checks: [test_it.py], forbid: [sorted]}"
+    checks = (
+        "import doctest, work\ndef test_it(): assert work.A() and not doctest.testmod(work).failed"
+    )
+    work = "class A:\n def m(self):\n  '>>> A().m()'\n  sorted([])"
+    assert make(checks, criteria=criteria).grade(work).status == "review"

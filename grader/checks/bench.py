@@ -19,7 +19,7 @@ from ..sandbox.wire.handles import link_of
 from ..sandbox.wire.names import Origin
 from . import calls, passing
 from .oracle import Oracle
-from .record import Record, Trouble
+from .record import ANY_MEMBER, Record, Trouble
 from .sharing import Sharing
 from .surroundings import Surroundings
 from .troubles import CheckStopped, trouble_of
@@ -256,6 +256,8 @@ class Bench:
         self._sharing.note_lasting_use()
         if subject:
             self.load(subject)
+        if module == "doctest":
+            self.record.members.add(ANY_MEMBER)
         with self._in_process() as process:
             return process.request("invoke", module, name, args, tuple(keywords.items()), subject)
 

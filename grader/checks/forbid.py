@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ..sandbox.wire.names import Origin
+from .record import ANY_MEMBER
 from .standins import module_files
 from .syntax import MAX_PARSED_BYTES, SCOPES, own_nodes, parse
 
@@ -181,7 +182,11 @@ class _Search:
                     and file not in self._read_whole
                 ):
                     self._unmentioned.setdefault(child.name, []).append(step)
-                    if child.name.startswith("__") or self._has_library_base(file, node):
+                    if (
+                        child.name.startswith("__")
+                        or ANY_MEMBER in self._mentioned
+                        or self._has_library_base(file, node)
+                    ):
                         self.implicit.add(child.name)
                 else:
                     self._pending.append(step)

@@ -9,6 +9,7 @@ from ..sandbox.wire.names import Origin
 from .dialogue import Dialogue
 
 KEPT_CALLS = 12
+ANY_MEMBER = "*"  # in `Record.members`: code ran that may have used any
 
 
 class Check(NamedTuple):

@@ -68,8 +68,8 @@ def _sentence(trouble: Trouble, trace: list[Line], sources: Sources) -> str:
             amount = (
                 "did not stop printing" if trouble.detail else f"printed over {limits.output_kb} kB"
             )
-            loop = loop_question(trace, sources) or "Is there a `print` in a loop that never ends?"
-            return f"Your code {amount}, and was stopped{at}. {loop}"
+            question = "Is there a `print` in a loop that never ends?"
+            return f"Your code {amount}, and was stopped{at}. {question}"
         case "disk":
             return f"Your code wrote more than {limits.disk_mb} MB, or {MAX_FILES} files."
         case "threads":
