@@ -19,7 +19,7 @@ from ..sandbox.wire.handles import link_of
 from ..sandbox.wire.names import Origin
 from . import calls, passing
 from .oracle import Oracle
-from .record import ANY_MEMBER, Record, Trouble
+from .record import Record, Trouble
 from .sharing import Sharing
 from .surroundings import Surroundings
 from .troubles import CheckStopped, trouble_of
@@ -67,22 +67,22 @@ class Bench:
         self._imported_ahead: list[str] = []
         self._is_spoilt = False  # an import failed half-way while the file was collected
         self._groundwork = Record()
-        self._sharing = Sharing(box.workdir)
+        self.sharing = Sharing(box.workdir)
         self._within_reach = partial(passing.within_reach, self.checks, box.workdir.path)
         self._reads_at_end = 0
 
     @property
     def has_lost_shared_state(self) -> bool:
-        return self._sharing.is_on and self._process is not None and not self._process.is_alive
+        return self.sharing.is_on and self._process is not None and not self._process.is_alive
 
     @property
     def _is_secret(self) -> bool:
-        return self._sharing.is_wide and self.has_secret_setup
+        return self.sharing.is_wide and self.has_secret_setup
 
     @contextlib.contextmanager
     def for_file(self) -> Iterator[None]:
         global current
-        self._sharing.is_on = self._is_spoilt = False
+        self.sharing.is_on = self._is_spoilt = False
         self._groundwork, self._imported_ahead = Record(), []
         self.record, self.allowance = Record(), Allowance(self.limits)
         self.box.load(self.files)
@@ -97,7 +97,7 @@ class Bench:
     def wide_scope(self) -> Iterator[None]:
         """While a check file is imported, or a fixture wider than one check is set up."""
         try:
-            with self._sharing.wide_scope():
+            with self.sharing.wide_scope():
                 yield
         finally:
             self._groundwork.inherit(self.record)
@@ -106,7 +106,7 @@ class Bench:
     def for_check(self, limits: Limits) -> Iterator[Record]:
         earlier = self.record
         self.record, self._reads_at_end = Record(), 0
-        if self._sharing.is_on:  # what earlier checks did to the shared objects matters too
+        if self.sharing.is_on:  # what earlier checks did to the shared objects matters too
             self.record.calls.extend(earlier.calls)
             self.record.call_count = earlier.call_count
         elif self._is_spoilt or (self._process and not self._process.is_alive):
@@ -123,15 +123,15 @@ class Bench:
         finally:
             record.inherit(self._groundwork)
             record.cpu_seconds = max(record.cpu_seconds, self.allowance.cpu_seconds)
-            if not self._sharing.is_on:
+            if not self.sharing.is_on:
                 self._end_process()
             workdir = self.box.workdir
             if not workdir.is_as_reset():
                 if record.touched and workdir.growth() > limits.disk_mb * MEGABYTE:
                     record.trouble = record.trouble or Trouble("disk", limits=limits)
-                if not self._sharing.is_on:
+                if not self.sharing.is_on:
                     workdir.reset(self.files)
-            if not self._sharing.is_on:
+            if not self.sharing.is_on:
                 os.chdir(workdir.path)
 
     def _end_process(self) -> None:
@@ -155,7 +155,7 @@ class Bench:
             self._process
             and not self._process.is_alive
             and self.is_collecting
-            and not self._sharing.is_on
+            and not self.sharing.is_on
         ):
             self._end_process()  # one module's crash must not take the next import with it
         if self._process is None:
@@ -171,7 +171,7 @@ class Bench:
 
     def import_ahead(self, module: str) -> None:
         """An `import` at the top of a check file. Each check's process does it before the check."""
-        if self._sharing.is_on:  # a crash would take along what the checks are holding
+        if self.sharing.is_on:  # a crash would take along what the checks are holding
             return
         try:
             self._load_on_its_own_time(module)
@@ -193,7 +193,7 @@ class Bench:
         self.record.touched = self._import_is_seen = True
         self.record.imported.add(self.modules[module])
         try:
-            with self._in_process():
+            with self.in_process():
                 self._import(module, again=True)
         finally:
             self._import_is_seen = False
@@ -208,7 +208,7 @@ class Bench:
         if again or module not in process.imported:
             outer, self._importing = self._importing, module
             try:
-                with self._sharing.files_excused():
+                with self.sharing.files_excused():
                     process.request("import", module, again and module in process.imported)
             except BaseException as error:
                 if raised_by_student(error) is None or again:
@@ -229,37 +229,13 @@ class Bench:
             return self.process()
 
     @contextlib.contextmanager
-    def _in_process(self) -> Iterator[StudentProcess]:
+    def in_process(self) -> Iterator[StudentProcess]:
         with self.surroundings.lifted() as patches:
             process = self.process()
             self.box.workdir.hand_over_all()
             if process is not self.program:
                 self.surroundings.carry(process, patches)
             yield process
-
-    def ask(self, operation: str, module: str, *parts: Any) -> Any:
-        """Look at or change one of the student's modules."""
-        if self.is_being_probed and operation == "lookup":
-            raise AttributeError(parts[0])
-        with self.surroundings.lifted():
-            value = self.load(module).request(operation, module, *parts)
-        is_definition = (link := link_of(value)) is not None and link.origin is not None
-        if not (is_definition and self.is_collecting):
-            self.record.touched = True
-        if operation == "assign" or not (is_definition or _is_constant(value)):
-            self._sharing.note_lasting_use()
-        return value
-
-    def invoke(self, module: str, name: str, args: Any, keywords: Any, subject: str = "") -> Any:
-        """Call a library's function in the student's process; on the module `subject`, if given."""
-        self.record.touched = True
-        self._sharing.note_lasting_use()
-        if subject:
-            self.load(subject)
-        if module == "doctest":
-            self.record.members.add(ANY_MEMBER)
-        with self._in_process() as process:
-            return process.request("invoke", module, name, args, tuple(keywords.items()), subject)
 
     def operate(
         self, perform: Callable[..., Any], name: str, target: Any, /, *args: Any, **keywords: Any
@@ -274,12 +250,12 @@ class Bench:
             raise AttributeError(args[0])
         if current is not self:  # the checks are over, and feedback is asking how it prints
             raise CheckStopped(Trouble("fault"))
-        self._sharing.note_lasting_use()
+        self.sharing.note_lasting_use()
         for module, _ in link.imported_as:  # that module may set up what it takes from another
             self.load(module)
         record = Record() if self._is_secret else self.record
         try:
-            with self._in_process():
+            with self.in_process():
                 args = tuple(map(self._within_reach, args))
                 keywords = {key: self._within_reach(value) for key, value in keywords.items()}
                 return calls.operate(record, perform, name, target, args, keywords)
@@ -339,12 +315,6 @@ class Bench:
 
     def script_reached(self, name: str, ran_out: bool, places: list[Place]) -> None:
         raise Stop("garbled")
-
-
-def _is_constant(value: Any) -> bool:
-    if type(value) in (tuple, frozenset):
-        return all(map(_is_constant, value))
-    return link_of(value) is None and type(value).__hash__ is not None
 
 
 def active_bench() -> Bench:

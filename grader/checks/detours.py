@@ -18,6 +18,7 @@ from typing import Any
 from ..sandbox.wire.handles import CHECK_MARK, link_of
 from . import bench as benches
 from . import programs
+from .asking import invoke
 from .bench import Bench
 from .own_builtins import CHECK_BUILTINS
 from .record import Trouble
@@ -46,9 +47,9 @@ def _on_object(module: str, name: str) -> Detour:
             return _NOT_TAKEN
         if is_module:
             subject = args[0].__name__
-            found = bench.invoke(module, name, args[1:], kwargs, subject)
+            found = invoke(bench, module, name, args[1:], kwargs, subject)
             return args[0] if name == "reload" else found
-        return bench.invoke(module, name, args, kwargs)
+        return invoke(bench, module, name, args, kwargs)
 
     return detour
 
@@ -70,7 +71,7 @@ def _run_module(bench: Bench, mod_name: str, *args: Any, **kwargs: Any) -> Any:
     if mod_name not in bench.modules:
         return _NOT_TAKEN
     bench.record.programs.add(bench.modules[mod_name])
-    return bench.invoke("runpy", "run_module", (mod_name, *args), kwargs)
+    return invoke(bench, "runpy", "run_module", (mod_name, *args), kwargs)
 
 
 def _spec_from_file(bench: Bench, name: str, location: Any = None, **_: Any) -> ModuleSpec | object:

@@ -5,15 +5,15 @@ student defines. It is a rule for honest students: `getattr` and `eval` get past
 """
 
 import ast
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from ..sandbox.wire.names import Origin
 from .record import ANY_MEMBER
+from .scopes import Scope, as_imported, bindings_of, definers_of, member_names, package_of, scope_of
 from .standins import module_files
 from .syntax import MAX_PARSED_BYTES, SCOPES, own_nodes, parse
 
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
 _TYPES = (list, str, dict, set, tuple, int, float)
 _KEYWORDS: dict[type, str] = {
@@ -21,9 +21,6 @@ _KEYWORDS: dict[type, str] = {
     ast.Break: "break", ast.Continue: "continue", ast.Global: "global", ast.Try: "try",
     ast.If: "if", ast.IfExp: "if", ast.Import: "import", ast.ImportFrom: "import",
 }  # fmt: skip
-
-# What each name of a scope is: the dotted names that it was imported as, or none if defined there.
-Scope = dict[str, set[str]]
 
 
 class Offence(NamedTuple):
@@ -62,34 +59,6 @@ def find_offences(
     return sorted([*found, *unread])
 
 
-def _bindings(node: ast.AST, package: str) -> Iterator[tuple[str, str | None]]:
-    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-        yield node.id, None
-    elif isinstance(node, ast.arg):
-        yield node.arg, None
-    elif isinstance(node, (*_DEFINITIONS, ast.ExceptHandler, ast.MatchAs)) and node.name:
-        yield node.name, None
-    elif isinstance(node, ast.Import):
-        for each in node.names:
-            root = each.name.partition(".")[0]
-            yield (each.asname, each.name) if each.asname else (root, root)
-    elif isinstance(node, ast.ImportFrom):
-        module = ".".join(filter(None, (package if node.level else "", node.module)))
-        for each in node.names:
-            yield each.asname or each.name, module if each.name == "*" else f"{module}.{each.name}"
-
-
-def _scope(node: ast.AST, package: str) -> Scope:
-    scope: Scope = {}
-    outer: set[str] = set()
-    for inner in own_nodes(node):
-        if isinstance(inner, ast.Global | ast.Nonlocal):
-            outer.update(inner.names)
-        for name, imported in _bindings(inner, package):
-            scope.setdefault(name, set()).update([imported] if imported else [])
-    return {name: imported for name, imported in scope.items() if name not in outer}
-
-
 class _Search:
     def __init__(
         self, files: Mapping[str, bytes], forbidden: Collection[str], programs: set[str]
@@ -99,12 +68,14 @@ class _Search:
         self._modules = module_files(files)
         trees = {file: parse(source) for file, source in files.items() if file.endswith(".py")}
         self._trees = {
-            file: tree if file in programs else _as_imported(tree)
+            file: tree if file in programs else as_imported(tree)
             for file, tree in trees.items()
             if tree
         }
-        self._globals = {file: _scope(tree, _package(file)) for file, tree in self._trees.items()}
-        self._members = {name for tree in self._trees.values() for name in _member_names(tree)}
+        self._globals = {
+            file: scope_of(tree, package_of(file)) for file, tree in self._trees.items()
+        }
+        self._members = {name for tree in self._trees.values() for name in member_names(tree)}
         self._seen: set[int] = set()
         self._pending: list[tuple[str, ast.AST, list[Scope]]] = []
         self._offences: set[Offence] = set()
@@ -140,7 +111,7 @@ class _Search:
         self.reach(module, name)
         file = self._modules.get(module, "")
         for node in own_nodes(self._trees[file]) if file in self._trees else ():
-            for bound, dotted in _bindings(node, _package(file)):
+            for bound, dotted in bindings_of(node, package_of(file)):
                 if dotted and (bound == name or (bound == "*" and name not in self._globals[file])):
                     self._imported(
                         file,
@@ -156,7 +127,7 @@ class _Search:
             return
         self._reached.add((file, name))
         for statement in self._trees[file].body:
-            for node in _definers(statement, name):
+            for node in definers_of(statement, name):
                 self._add(file, node)
         for dotted in self._globals[file].get(name, ()):
             self._imported(file, 0, dotted)
@@ -169,7 +140,7 @@ class _Search:
             self._inspect(file, node, scopes)
             inner = scopes
             if isinstance(node, SCOPES):
-                inner = [*scopes, _scope(node, _package(file))]
+                inner = [*scopes, scope_of(node, package_of(file))]
             hints = (getattr(node, "annotation", None), getattr(node, "returns", None))
             for child in (each for each in ast.iter_child_nodes(node) if each not in hints):
                 # Defaults are evaluated outside: in `def f(sorted=sorted)` the second is the
@@ -215,7 +186,7 @@ class _Search:
         if type(node) in _KEYWORDS:
             self._offend(file, line, [_KEYWORDS[type(node)]])
         if isinstance(node, ast.Import | ast.ImportFrom):
-            for _, dotted in _bindings(node, _package(file)):
+            for _, dotted in bindings_of(node, package_of(file)):
                 self._imported(file, line, dotted or "")
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
             self._name(file, node, scopes)
@@ -265,64 +236,3 @@ class _Search:
             self._offend(file, line, [node.attr, *builtin])
         elif builtin and receiver not in ("self", "cls"):
             self._offend(file, line, [node.attr, *builtin], is_certain=False)
-
-
-def _as_imported(tree: ast.Module) -> ast.Module:
-    """Without what an import leaves no trace of: the main block, and replaced functions."""
-    body = [
-        node
-        for node in tree.body
-        if not (isinstance(node, ast.If) and not node.orelse and _is_main_test(node.test))
-    ]
-    last = {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
-    are_kept = (
-        node
-        for node in body
-        if not isinstance(node, ast.FunctionDef)
-        or last[node.name] is node
-        or last[node.name].decorator_list
-    )
-    return ast.Module(list(are_kept), [])
-
-
-def _is_main_test(test: ast.expr) -> bool:
-    if not isinstance(test, ast.Compare) or not isinstance(test.ops[0], ast.Eq):
-        return False
-    return any(getattr(side, "value", "") == "__main__" for side in (test.left, *test.comparators))
-
-
-def _package(file: str) -> str:
-    return file.rpartition("/")[0].replace("/", ".")
-
-
-def _definers(statement: ast.stmt, name: str) -> Iterator[ast.AST]:
-    """The parts of a top-level statement that give `name` its value. Test code there is not one."""
-    if isinstance(statement, _DEFINITIONS):
-        nodes: list[ast.AST] = [statement]
-    else:
-        nodes = [statement, *own_nodes(statement)]
-    for node in nodes:
-        if isinstance(node, _DEFINITIONS):
-            if node.name == name:
-                yield node
-        elif isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
-            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-            if any(
-                getattr(each, "id", "") == name for target in targets for each in ast.walk(target)
-            ):
-                yield node
-
-
-def _member_names(tree: ast.Module) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ClassDef):
-            yield from _scope(node, "")
-        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-            yield node.attr
-        elif isinstance(node, ast.Call) and "namedtuple" in (
-            getattr(node.func, "id", ""),
-            getattr(node.func, "attr", ""),
-        ):
-            for each in ast.walk(node):
-                if isinstance(each, ast.Constant) and isinstance(each.value, str):
-                    yield from each.value.replace(",", " ").split()

@@ -7,6 +7,7 @@ from typing import Any
 from ..sandbox.wire.handles import link_of
 from ..sandbox.wire.names import is_standard, origin_of
 from . import bench as benches
+from .asking import invoke
 
 
 def _asking_too(name: str) -> Callable[[Any, Any], bool]:
@@ -18,7 +19,7 @@ def _asking_too(name: str) -> Callable[[Any, Any], bool]:
             return bool(real(value, kinds))
         origins = map(_standard_origin, kinds if type(kinds) is tuple else [kinds])
         return any(
-            benches.current.invoke("", name, (value, each), {}) is True for each in origins if each
+            invoke(benches.current, "", name, (value, each), {}) is True for each in origins if each
         )
 
     return test

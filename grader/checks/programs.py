@@ -8,6 +8,7 @@ from typing import Any
 
 from ..sandbox.limits import Place
 from ..sandbox.process import raised_by_student
+from .asking import invoke
 from .bench import MAX_READS_AT_END, Bench, active_bench
 from .describe import describe
 from .dialogue import Dialogue, split_lines
@@ -121,7 +122,7 @@ def run_in_place(bench: Bench, file: str, *args: Any, **kwargs: Any) -> Any:
     """`runpy.run_path`, in the process that serves the check's calls."""
     _require_runnable(bench, file)
     bench.record.programs.add(file)
-    return bench.invoke("runpy", "run_path", (str(bench.box.workdir.path / file), *args), kwargs)
+    return invoke(bench, "runpy", "run_path", (str(bench.box.workdir.path / file), *args), kwargs)
 
 
 def _require_runnable(bench: Bench, file: str) -> None:

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from ..sandbox.process import raised_by_student
 from ..sandbox.wire.handles import CHECK_MARK, SPECIALS, link_of, stays_local, wants_real_namespace
+from .asking import ask
 from .bench import Bench, active_bench
 from .record import Trouble
 from .troubles import CheckStopped
@@ -107,7 +108,7 @@ class StudentModule(ModuleType):
         if f"{module}.{name}" in bench.modules:
             return import_module(f"{module}.{name}")
         try:
-            value = bench.ask("lookup", module, name)
+            value = ask(bench, "lookup", module, name)
         except CheckStopped as stopped:
             if not bench.is_collecting:
                 raise
@@ -132,10 +133,10 @@ class StudentModule(ModuleType):
         if stays_local(name) or isinstance(value, StudentModule):
             super().__setattr__(name, value)
         else:
-            active_bench().ask("assign", self.__name__, name, value)
+            ask(active_bench(), "assign", self.__name__, name, value)
 
     def __delattr__(self, name: str) -> None:
-        active_bench().ask("assign", self.__name__, name)
+        ask(active_bench(), "assign", self.__name__, name)
 
     def __dir__(self) -> list[str]:
         return _names(active_bench(), self.__name__)
@@ -148,7 +149,7 @@ def _is_plain_access(frame: FrameType) -> bool:
 
 
 def _names(bench: Bench, module: str) -> list[str]:
-    names = bench.ask("names", module)
+    names = ask(bench, "names", module)
     return [name for name in names if type(name) is str] if type(names) is tuple else []
 
 

@@ -1,0 +1,99 @@
+"""What the names in a student's syntax tree are bound to."""
+
+import ast
+from collections.abc import Iterator
+
+from .syntax import own_nodes
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+# What each name of a scope is: the dotted names that it was imported as, or none if defined there.
+Scope = dict[str, set[str]]
+
+
+def bindings_of(node: ast.AST, package: str) -> Iterator[tuple[str, str | None]]:
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        yield node.id, None
+    elif isinstance(node, ast.arg):
+        yield node.arg, None
+    elif isinstance(node, (*_DEFINITIONS, ast.ExceptHandler, ast.MatchAs)) and node.name:
+        yield node.name, None
+    elif isinstance(node, ast.Import):
+        for each in node.names:
+            root = each.name.partition(".")[0]
+            yield (each.asname, each.name) if each.asname else (root, root)
+    elif isinstance(node, ast.ImportFrom):
+        module = ".".join(filter(None, (package if node.level else "", node.module)))
+        for each in node.names:
+            yield each.asname or each.name, module if each.name == "*" else f"{module}.{each.name}"
+
+
+def scope_of(node: ast.AST, package: str) -> Scope:
+    scope: Scope = {}
+    outer: set[str] = set()
+    for inner in own_nodes(node):
+        if isinstance(inner, ast.Global | ast.Nonlocal):
+            outer.update(inner.names)
+        for name, imported in bindings_of(inner, package):
+            scope.setdefault(name, set()).update([imported] if imported else [])
+    return {name: imported for name, imported in scope.items() if name not in outer}
+
+
+def as_imported(tree: ast.Module) -> ast.Module:
+    """Without what an import leaves no trace of: the main block, and replaced functions."""
+    body = [
+        node
+        for node in tree.body
+        if not (isinstance(node, ast.If) and not node.orelse and _is_main_test(node.test))
+    ]
+    last = {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
+    are_kept = (
+        node
+        for node in body
+        if not isinstance(node, ast.FunctionDef)
+        or last[node.name] is node
+        or last[node.name].decorator_list
+    )
+    return ast.Module(list(are_kept), [])
+
+
+def _is_main_test(test: ast.expr) -> bool:
+    if not isinstance(test, ast.Compare) or not isinstance(test.ops[0], ast.Eq):
+        return False
+    return any(getattr(side, "value", "") == "__main__" for side in (test.left, *test.comparators))
+
+
+def package_of(file: str) -> str:
+    return file.rpartition("/")[0].replace("/", ".")
+
+
+def definers_of(statement: ast.stmt, name: str) -> Iterator[ast.AST]:
+    """The parts of a top-level statement that give `name` its value. Test code there is not one."""
+    if isinstance(statement, _DEFINITIONS):
+        nodes: list[ast.AST] = [statement]
+    else:
+        nodes = [statement, *own_nodes(statement)]
+    for node in nodes:
+        if isinstance(node, _DEFINITIONS):
+            if node.name == name:
+                yield node
+        elif isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            if any(
+                getattr(each, "id", "") == name for target in targets for each in ast.walk(target)
+            ):
+                yield node
+
+
+def member_names(tree: ast.Module) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ClassDef):
+            yield from scope_of(node, "")
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            yield node.attr
+        elif isinstance(node, ast.Call) and "namedtuple" in (
+            getattr(node.func, "id", ""),
+            getattr(node.func, "attr", ""),
+        ):
+            for each in ast.walk(node):
+                if isinstance(each, ast.Constant) and isinstance(each.value, str):
+                    yield from each.value.replace(",", " ").split()
