@@ -3,7 +3,8 @@
 import contextlib
 from collections.abc import Collection, Generator, Iterable
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from .checks.plan import make_plan
@@ -37,6 +38,7 @@ class Grader:
         self.rubric = rubric
         self.template = read_template(rubric.template_folder, rubric.files)
         self.reference = _read_reference(rubric, self.template)
+        self._read_checks = cache(partial(_read_checks, rubric.checks_folder))
         self._runner = Runner(
             rubric.checks_folder,
             box,
@@ -155,10 +157,6 @@ class Grader:
         again = dict(self.run(files, records)) if failed else {}
         return any(again[check].passed for check in failed)
 
-    def _read_checks(self) -> bytes:
-        paths = files_under(self.rubric.checks_folder)
-        return b"\n".join(path.read_bytes() for path in paths if path.suffix in (".py", ".in"))
-
     def _is_template(self, submission: Submission | None) -> bool:
         """Checks such as "the deck is unchanged" pass on a stub, but nothing done earns nothing."""
         if submission is None:
@@ -172,6 +170,11 @@ class Grader:
 
     def _on_reference(self, check: Check) -> Record | None:
         return self._reference_runs.record_of(check) if self.reference else None
+
+
+def _read_checks(folder: Path) -> bytes:
+    paths = files_under(folder)
+    return b"\n".join(path.read_bytes() for path in paths if path.suffix in (".py", ".in"))
 
 
 def _read_reference(rubric: Rubric, template: Template) -> Submission | None:

@@ -64,7 +64,9 @@ def _file_of(bench: Bench, path: Any) -> str | None:
 def _run_path(bench: Bench, path_name: Any, *args: Any, **kwargs: Any) -> Any:
     if not (file := _file_of(bench, path_name)):
         return _NOT_TAKEN
-    return programs.run_in_place(bench, file, *args, **kwargs)
+    programs.require_runnable(bench, file)
+    bench.record.programs.add(file)
+    return invoke(bench, "runpy", "run_path", (str(bench.box.workdir.path / file), *args), kwargs)
 
 
 def _run_module(bench: Bench, mod_name: str, *args: Any, **kwargs: Any) -> Any:

@@ -84,7 +84,8 @@ def _failure(bench: Bench, error: BaseException, in_fixture: bool) -> Failure:
     if type(error) is FileNotFoundError and isinstance(error.filename, str | Path):
         with contextlib.suppress(ValueError):
             failure.absent_file = Path(error.filename).absolute().relative_to(workdir).as_posix()
-    if isinstance(error, TranscriptMismatch) and not error.dialogue or failure.compared:
+    compares_text = failure.compared and type(failure.compared.left) is str
+    if compares_text or (isinstance(error, TranscriptMismatch) and not error.dialogue):
         failure.files_by_text = _written_files(bench)
     if failure.compared:
         for handle in _handles_in([failure.compared.left, failure.compared.right]):

@@ -8,7 +8,6 @@ from typing import Any
 
 from ..sandbox.limits import Place
 from ..sandbox.process import raised_by_student
-from .asking import invoke
 from .bench import MAX_READS_AT_END, Bench, active_bench
 from .describe import describe
 from .dialogue import Dialogue, split_lines
@@ -78,7 +77,7 @@ def run(
     may_crash: bool = False,
 ) -> Dialogue:
     """Lines are typed at a terminal; one string is piped in as it is."""
-    _require_runnable(bench, file)
+    require_runnable(bench, file)
     dialogue = Dialogue(" ".join(["python", file, *args]), file)
     is_piped = isinstance(typed, str)
     terminal = _Terminal(dialogue, [] if isinstance(typed, str) else typed)
@@ -118,14 +117,7 @@ def run(
     return dialogue
 
 
-def run_in_place(bench: Bench, file: str, *args: Any, **kwargs: Any) -> Any:
-    """`runpy.run_path`, in the process that serves the check's calls."""
-    _require_runnable(bench, file)
-    bench.record.programs.add(file)
-    return invoke(bench, "runpy", "run_path", (str(bench.box.workdir.path / file), *args), kwargs)
-
-
-def _require_runnable(bench: Bench, file: str) -> None:
+def require_runnable(bench: Bench, file: str) -> None:
     if file not in bench.files:
         if file not in bench.expected_files:
             raise ValueError(f'run_program: {file} is not in the rubric\'s "files" or the template')

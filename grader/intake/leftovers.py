@@ -23,9 +23,9 @@ def leftovers_in(
     if not extra:
         return []
     if reference:
-        return _named_in(read_checks() + b"\n" + _code(reference), extra)
+        return _named_in(read_checks() + b"\n" + reference.code, extra)
     # Nothing shows that the checks can do without such a file, unless it is the code's own.
-    return _named_in(read_checks(), _named_in(_code(submission), extra))
+    return _named_in(read_checks(), _named_in(submission.code, extra))
 
 
 def without(leftovers: list[str], submission: Submission) -> Submission:
@@ -34,10 +34,6 @@ def without(leftovers: list[str], submission: Submission) -> Submission:
     note = f"Left out, since the checks start without it: {listing(leftovers)}."
     files = {name: data for name, data in submission.files.items() if name not in leftovers}
     return replace(submission, files=files, notes=[*submission.notes, note])
-
-
-def _code(work: Submission) -> bytes:
-    return b"\n".join(content for name, content in work.files.items() if name.endswith(".py"))
 
 
 def _named_in(text: bytes, names: Iterable[str]) -> list[str]:

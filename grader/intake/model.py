@@ -20,6 +20,11 @@ class Submission:
     undecided: set[str] = field(default_factory=set)  # wanted files that a person must pick
     recognised: bool = False  # some file had a name that the rubric asks for
 
+    @property
+    def code(self) -> bytes:
+        """All the Python source as one text, to search."""
+        return b"\n".join(content for name, content in self.files.items() if name.endswith(".py"))
+
     def review(self, note: str) -> None:
         self.notes.append(note)
         self.needs_review = True

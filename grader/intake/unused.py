@@ -17,8 +17,9 @@ def note_unused(submission: Submission, others: list[Entry], template: Template)
         for each in others
         if not re.search("(^|/)(assignment/checks|student_template)/", each.path)
     ]
-    _note_absent(submission, others, template)
-    _note_other_versions(submission, others, template)
+    strays = _strays(submission, others, template)
+    _note_absent(submission, others, strays, template)
+    _note_other_versions(submission, strays, template)
 
 
 def loose_python(entries: list[Entry], template: Template) -> list[Entry]:
@@ -32,7 +33,9 @@ def loose_python(entries: list[Entry], template: Template) -> list[Entry]:
     ]
 
 
-def _note_absent(submission: Submission, others: list[Entry], template: Template) -> None:
+def _note_absent(
+    submission: Submission, others: list[Entry], strays: list[Entry], template: Template
+) -> None:
     absent = [
         name
         for name in template.wanted
@@ -50,8 +53,7 @@ def _note_absent(submission: Submission, others: list[Entry], template: Template
             )
             submission.review(f"{arrived}. Expected {listing(absent)}, as plain files or in a zip.")
         return
-    strays = _strays(submission, others, template)
-    strays += [
+    strays = strays + [
         entry for entry in others if _resembles(entry, absent + untouched) and entry not in strays
     ]
     note = " ".join(
@@ -64,13 +66,13 @@ def _note_absent(submission: Submission, others: list[Entry], template: Template
         submission.notes.append(note)
 
 
-def _note_other_versions(submission: Submission, others: list[Entry], template: Template) -> None:
+def _note_other_versions(submission: Submission, strays: list[Entry], template: Template) -> None:
     """The right name counts, but the student may have meant `stats_final.py`."""
     for wanted in (name for name in template.wanted if name in submission.paths):
         stem = Path(wanted).stem
         if versions := [
             entry.path
-            for entry in _strays(submission, others, template)
+            for entry in strays
             if re.match(rf"(?i:{re.escape(stem)})(?![a-z]|.?[Tt]est)", entry.parts[-1])
         ]:
             submission.notes.append(
@@ -80,7 +82,7 @@ def _note_other_versions(submission: Submission, others: list[Entry], template: 
 
 def _strays(submission: Submission, others: list[Entry], template: Template) -> list[Entry]:
     """The Python files that nothing imports."""
-    code = b"\n".join(content for name, content in submission.files.items() if name.endswith(".py"))
+    code = submission.code
     return [
         entry
         for entry in loose_python(others, template)

@@ -33,7 +33,7 @@ if sys.platform != "win32":
             copies = [Path(entry, PACKAGE.name) for entry in search_path()]
             hidden = [str(path.resolve()) for path in (*secrets, PACKAGE, *copies) if path.exists()]
             self._config = {"limits": limits, "secrets": hidden, "mode": mode}
-            self._folder, self._scratch = folder, folder.parent
+            self._folder = folder
             self._batch = _batch_size()
             self._start_server()
 
@@ -91,7 +91,7 @@ if sys.platform != "win32":
                 for _ in range(self._batch):
                     ours, theirs = socket.socketpair()
                     sent.enter_context(theirs)
-                    spools = [Spool(self._scratch, in_memory=True) for _ in range(3)]
+                    spools = [Spool(self._folder.parent, in_memory=True) for _ in range(3)]
                     self._spares.append((ours, spools))
                     fds += [*(spool.fd for spool in spools), theirs.fileno()]
                 socket.send_fds(self._control, [NUMBER.pack(0)], fds)

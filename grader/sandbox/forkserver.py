@@ -45,7 +45,6 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
     gc.collect()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # fewer pages to copy
         trim(0)
-    bytes(60_000)  # makes malloc sort its free blocks, which each child would otherwise do
     gc.freeze()  # keeps the collector from touching every page in each child
     running: set[int] = set()
     try:

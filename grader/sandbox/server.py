@@ -15,17 +15,17 @@ from typing import Any, NoReturn
 
 from . import child
 
+if sys.platform != "win32":
+    from .forkserver import serve_forks
+
 
 def main() -> None:
     config = json.loads(sys.argv[1])
     sys.argv[:] = [""]
+    child.prepare(config["folder"], config["path"])
     if "port" in config:
-        child.prepare(config["folder"], config["path"])
         _serve_once(config)
     elif sys.platform != "win32":
-        from .forkserver import serve_forks
-
-        child.prepare(config["folder"], config["path"])
         with contextlib.suppress(EOFError):  # the grader ended before it needed us
             serve_forks(config)
 
