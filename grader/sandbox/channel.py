@@ -8,6 +8,8 @@ from .limits import MEGABYTE, Stop
 
 MAX_MESSAGE = 16 * MEGABYTE
 _HEADER = struct.Struct("!4sI")
+_pack_header, _unpack_header, _HEADER_SIZE = _HEADER.pack, _HEADER.unpack, _HEADER.size
+_CHUNK = 65536
 # A process's first message: it is confined, and has used this much CPU time.
 READY = struct.Struct("d")
 # To the fork server: a process to end, or 0 with descriptors for a batch of new ones.
@@ -18,32 +20,35 @@ _MARK = b"fdl1"
 
 
 class Channel:
-    def __init__(self, sock: socket.socket, on_wait: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, sock: socket.socket, on_wait: Callable[[], None] | None = None) -> None:
         """`on_wait` runs before each socket call, so a slow trickle is policed like silence."""
         self._socket = sock
         self._on_wait = on_wait
-        self._buffer = bytearray()
         self._queued = b""
         self.received = 0
 
     def queue(self, data: bytes) -> None:
         """Send this with the next message, so that the other side wakes only once."""
-        self._queued += _HEADER.pack(_MARK, len(data)) + data
+        self._queued += _pack_header(_MARK, len(data)) + data
 
     def send(self, data: bytes) -> None:
-        self.queue(data)
-        rest, self._queued = memoryview(self._queued), b""
-        while rest:
-            self._on_wait()
+        rest: bytes | memoryview = self._queued + _pack_header(_MARK, len(data)) + data
+        self._queued = b""
+        while True:
+            if self._on_wait:
+                self._on_wait()
             try:
-                rest = rest[self._socket.send(rest) :]
+                sent = self._socket.send(rest)
             except TimeoutError:
                 continue
             except OSError as error:
                 raise EOFError from error
+            if sent == len(rest):
+                return
+            rest = memoryview(rest)[sent:]
 
     def receive(self) -> bytes:
-        mark, size = _HEADER.unpack(self._take(_HEADER.size))
+        mark, size = _unpack_header(self._take(_HEADER_SIZE))
         if mark != _MARK:
             raise Stop("garbled")
         if size > MAX_MESSAGE:
@@ -52,20 +57,27 @@ class Channel:
         return self._take(size)
 
     def _take(self, size: int) -> bytes:
-        while len(self._buffer) < size:
-            self._on_wait()
+        data = self._read(size) if size else b""
+        if len(data) == size:
+            return data
+        gathered = bytearray(data)
+        while len(gathered) < size:
+            gathered += self._read(size - len(gathered))
+        return bytes(gathered)
+
+    def _read(self, most: int) -> bytes:
+        while True:
+            if self._on_wait:
+                self._on_wait()
             try:
-                chunk = self._socket.recv(65536)
+                chunk = self._socket.recv(most if most < _CHUNK else _CHUNK)
             except TimeoutError:
                 continue
             except OSError as error:
                 raise EOFError from error
             if not chunk:
                 raise EOFError
-            self._buffer += chunk
-        data = bytes(self._buffer[:size])
-        del self._buffer[:size]
-        return data
+            return chunk
 
     def close(self) -> None:
         self._socket.close()

@@ -12,6 +12,7 @@ import socket
 import sys
 import threading
 from importlib import import_module
+from time import process_time
 from typing import Any, NoReturn
 
 from . import adopt, precompiled, program
@@ -68,25 +69,29 @@ class Child(Peer):
 
     def serve(self) -> NoReturn:
         try:
-            with self._turn:
-                self.channel.send(READY.pack(self.cpu_seconds()))
-                self._enter_folder(self.channel.receive())
-                while True:
-                    operation, _, *parts = self.receive()
-                    self._turn.release()
-                    reply = self.answer(operation, tuple(parts))
-                    self._turn.acquire()
-                    self.send(*reply)
+            self.converse()
         except EOFError:
             os._exit(0)
         except BaseException as error:
             self._give_up(error)
 
-    def _enter_folder(self, compiled: bytes) -> None:
-        """Only now are the student's files there: this process was started ahead of need."""
+    def converse(self) -> NoReturn:
+        self._turn.acquire()
+        self.channel.send(READY.pack(process_time()))
+        precompiled.install(self.channel.receive())
+        # Only now are the student's files there: this process was started ahead of need.
         os.chdir(self._folder)  # it is a new one if an earlier, unconfined process removed it
         sys.path.insert(0, self._folder[:-1])
-        precompiled.install(compiled)
+        while True:
+            message = self.receive()
+            self._turn.release()
+            reply = self.answer(message[0], message[2:])
+            self._turn.acquire()
+            self.send(*reply)
+
+    def receive(self) -> tuple[Any, ...]:
+        message: tuple[Any, ...] = self.decoder.message(self.channel.receive())
+        return message
 
     def _give_up(self, error: BaseException) -> NoReturn:
         """Report why no proper reply can be sent, in a message that needs no shared state."""
@@ -110,7 +115,7 @@ class Child(Peer):
                 stream.flush()
             except Exception:  # it may have been closed or replaced
                 pass
-        data = self.encoder.message((kind, self.cpu_seconds(), *parts))
+        data = self.encoder.message((kind, process_time(), *parts))
         if len(data) > MAX_MESSAGE:
             raise Stop("oversized", "too large")
         self.channel.send(data)
@@ -127,8 +132,10 @@ class Child(Peer):
 
     def answer(self, operation: str, parts: tuple[Any, ...]) -> tuple[Any, ...]:
         try:
-            command = getattr(self, f"_do_{operation}", None)
-            value = command(*parts) if command else apply(operation, *parts)
+            if operation in _COMMANDS:
+                value = _COMMANDS[operation](self, *parts)
+            else:
+                value = apply(operation, *parts)
         except (MemoryError, Stop) as error:
             self._give_up(error)
         except BaseException as error:
@@ -225,6 +232,9 @@ class Child(Peer):
         self.request("script", name, ran_out, self.places(_running_frames()))
 
 
+_COMMANDS = {name[4:]: method for name, method in vars(Child).items() if name.startswith("_do_")}
+
+
 def _running_frames() -> list[tuple[Any, int]]:
     frames = []
     frame: Any = sys._getframe()
@@ -247,6 +257,7 @@ def prepare(folder: str, search_path: list[str]) -> None:
     """Make this interpreter look like one that the student started in their folder."""
     os.chdir(folder)
     sys.path[:] = search_path
+    sys.meta_path.insert(0, precompiled.Finder())
     sys.dont_write_bytecode = True
     # The interpreter runs without `site`, but beginners call exit() and quit().
     site.setquit()

@@ -22,9 +22,7 @@ from .child import Child
 from .confine import Confinement
 from .confine.libc import Step, take
 from .limits import Limits
-from .wire.decode import Decoder, Named
-from .wire.encode import Encoder
-from .wire.table import Table
+from .rehearsal import rehearse
 
 assert sys.platform != "win32"
 
@@ -39,9 +37,9 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
     )
     Channel(control).send(json.dumps(confinement.prepare()).encode())
     confinement.apply_shared()
+    rehearse(config["folder"] + "-rehearsal")
     line = socket.socket(fileno=os.dup(control.fileno()))
     serve = Child(line, config["folder"]).serve
-    _warm_up()
     gc.collect()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # fewer pages to copy
         trim(0)
@@ -57,7 +55,7 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
                 running.remove(pid)
                 _end(pid, confinement.can_fork, lambda status: control.sendall(NUMBER.pack(status)))
                 continue
-            closing = [partial(os.close, fd) for fd in (control.fileno(), *fds)]
+            closing = _closing([control.fileno(), *fds])
             moving = [partial(os.dup2, *move) for move in zip(fds, cycle((0, 1, 2, line.fileno())))]
             plans: list[list[Step]] = [
                 [*moving[at : at + 4], *closing, *confinement.steps] for at in range(0, len(fds), 4)
@@ -77,14 +75,10 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
     os._exit(0)
 
 
-def _warm_up() -> None:
-    """Python rewrites code as it first runs it, which would otherwise happen in every child."""
-    named = Named(lambda _: None)  # type: ignore[arg-type, return-value]
-    ours, theirs = Table(0), Table(1)
-    for _ in range(40):
-        asked = Encoder(ours, True).message(("call", 0.0, len, (1, [2], "3"), ()))
-        Decoder(theirs, None, None).message(asked)  # type: ignore[arg-type]
-        Decoder(ours, None, named).message(Encoder(theirs, False).message(("returned", 0.0, 1)))  # type: ignore[arg-type]
+def _closing(fds: list[int]) -> list[Step]:
+    """One step for each run of numbers."""
+    starts, ends = set(fds) - {fd + 1 for fd in fds}, {fd + 1 for fd in fds} - set(fds)
+    return [partial(os.closerange, *run) for run in zip(sorted(starts), sorted(ends), strict=True)]
 
 
 def _fork_each(plans: list[list[Step]], serve: Callable[[], NoReturn]) -> list[int]:

@@ -4,12 +4,10 @@ The sides strictly take turns, and a request may be answered by a request, so ca
 nest. A message is (kind, CPU seconds used, *parts).
 """
 
-import time
 from importlib import import_module
 from typing import Any
 
 from .channel import Channel
-from .limits import Stop
 from .wire.decode import Decoder, Named
 from .wire.encode import Encoder
 from .wire.handles import SPECIALS
@@ -46,19 +44,10 @@ class Peer:
         raise NotImplementedError
 
     def send(self, kind: str, *parts: Any) -> None:
-        self.channel.send(self.encoder.message((kind, self.cpu_seconds(), *parts)))
-
-    def cpu_seconds(self) -> float:
-        return time.process_time()
+        raise NotImplementedError
 
     def receive(self) -> tuple[Any, ...]:
-        data = self.channel.receive()
-        started = time.process_time()
-        message = self.decoder.message(data)
-        self.decoding_seconds = time.process_time() - started
-        if type(message) is not tuple or tuple(map(type, message[:2])) != (str, float):
-            raise Stop("garbled")
-        return message
+        raise NotImplementedError
 
     def exchange(self, operation: str, *parts: Any) -> tuple[str, list[Any]]:
         """Send a request, serve the requests that it causes, and give the final reply."""

@@ -31,7 +31,8 @@ def pack(folder: str, files: Mapping[str, bytes]) -> bytes:
             if len(source) <= _MAX_SOURCE_BYTES:
                 code = compile(source, path, "exec", dont_inherit=True, optimize=0)
                 compiled[path] = (source, marshal.dumps(code))
-    return marshal.dumps((compiled, {name[:-3] for name in names} - set(sys.builtin_module_names)))
+    modules = [name[:-3] for name in names if name[:-3] not in sys.builtin_module_names]
+    return marshal.dumps((compiled, modules))
 
 
 def code_of(path: str) -> CodeType:
@@ -57,19 +58,15 @@ def _spec(name: str) -> ModuleSpec | None:
     return spec
 
 
-class _Finder:
+class Finder:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         return _spec(name)
 
 
-_FINDER = _Finder()
-
-
 def install(packed: bytes) -> None:
     """In the student's process."""
-    compiled, modules = marshal.loads(packed)
-    _compiled.update(compiled)
-    sys.meta_path.insert(0, _FINDER)
+    global _compiled
+    _compiled, modules = marshal.loads(packed)
     for name in modules:  # the student's `random.py` wins, as it does on their machine
         sys.modules.pop(name, None)
 

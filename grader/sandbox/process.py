@@ -122,8 +122,12 @@ class StudentProcess(Peer):
         self._owner.allowance.excuse(time.process_time() - started)
 
     def receive(self) -> tuple[Any, ...]:
-        message = super().receive()
-        self._owner.allowance.excuse(self.decoding_seconds)
+        data = self.channel.receive()
+        started = time.process_time()
+        message = self.decoder.message(data)
+        self._owner.allowance.excuse(time.process_time() - started)
+        if type(message) is not tuple or tuple(map(type, message[:2])) != (str, float):
+            raise Stop("garbled")
         if self.channel.received > _MAX_RECEIVED_BYTES:  # the check may be keeping all of it
             raise Stop("oversized", "too large")
         self._watchdog.heard(self._owner.allowance, message[1])

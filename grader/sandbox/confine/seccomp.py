@@ -11,6 +11,7 @@ import ctypes
 import errno
 import os
 import struct
+from os import getpid
 
 from . import libc
 
@@ -142,7 +143,7 @@ def _installer(program: bytes) -> libc.Step:
 
     def install() -> int:
         for at in pid_places:
-            words[at] = os.getpid()
+            words[at] = getpid()
         return enter()
 
     return install

@@ -9,7 +9,7 @@ from . import containers, handles, names, values
 from .bounds import MAX_DEPTH, check_size
 from .table import Table
 
-_from_json = json.JSONDecoder().raw_decode
+_from_json = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
 # Each list or object in the JSON costs far more memory than its two characters.
 _MAX_BRACKETS = 1_000_000
 
@@ -48,7 +48,7 @@ class Decoder:
     def _read(self, data: bytes) -> Any:
         self._depth = 0
         table = self._table
-        node, changes, forgotten = _from_json(data.decode("utf-8", "surrogatepass"))[0]
+        node, changes, forgotten = _from_json(data.decode("utf-8", "surrogatepass"), 0)[0]
         try:
             value = self._value(node)
             for number, items in changes:
@@ -80,6 +80,8 @@ class Decoder:
         if type(node) is not list:
             return node
         tag, *parts = node
+        if tag == values.TUPLE:
+            return tuple(self._values(parts))
         if tag in values.RECIPES:
             parts = self._values(parts)
             if self._named and tag in values.HASHING:

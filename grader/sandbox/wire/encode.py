@@ -23,7 +23,10 @@ from . import containers, handles, names, values
 from .bounds import MAX_DEPTH, SCALARS
 from .table import Table
 
-_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
+# `json.dumps` builds one of these on each call, which costs more than a small message does.
+_to_json = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
+    None, None, json.encoder.encode_basestring, None, ":", ",", False, False, True
+)
 _SMALL = 1 << 63
 # Each of these leads to everything else in the process.
 NEVER_LENT = (ModuleType, FrameType, CodeType, TracebackType)
@@ -41,10 +44,12 @@ class Encoder:
     def message(self, value: Any) -> bytes:
         self._depth, self._hashing = 0, False
         table = self._table
-        changed = table.changed()
+        changed = table.changed() if table.agreed else ()
         node = self._node(value)
-        changes = [[number, self._items(number, table.agreed[number][0])] for number in changed]
-        text = _to_json([node, changes, table.forget_unused()])
+        changes = []
+        for number in changed:
+            changes.append([number, self._items(number, table.agreed[number][0])])
+        text = "".join(_to_json([node, changes, table.forget_unused() if table.agreed else ()], 0))
         return text.encode("utf-8", "surrogatepass")
 
     def _nodes(self, items: Any, hashing: bool = False) -> list[Any]:
@@ -65,6 +70,8 @@ class Encoder:
         kind: Any = type(value)
         if kind in SCALARS and (kind is not int or -_SMALL < value < _SMALL):
             return value
+        if kind is tuple:
+            return [values.TUPLE, *self._nodes(value)]
         link = handles.link_of(value)
         if link is None and (recipe := values.recipe_name(value)):
             parts = values.RECIPES[recipe].take_apart(value)

@@ -13,6 +13,7 @@ from ..limits import Stop
 
 MAX_INT_BITS = 1 << 21
 NUMPY_KINDS = "biufcUS"
+TUPLE = "builtins.tuple"
 
 
 class Recipe(NamedTuple):
@@ -69,7 +70,7 @@ _PATH = Recipe(_text, lambda text: import_module("pathlib").Path(text))
 
 RECIPES: dict[str, Recipe] = {
     "builtins.int": Recipe(lambda value: (format(value, "x"),), _big_int),
-    "builtins.tuple": Recipe(tuple, lambda *items: items),
+    TUPLE: Recipe(tuple, lambda *items: items),
     "builtins.frozenset": Recipe(tuple, lambda *items: frozenset(items)),
     "builtins.bytes": Recipe(lambda value: (value.hex(),), bytes.fromhex),
     "builtins.complex": _fields("builtins", "complex", "real", "imag"),
@@ -108,8 +109,6 @@ PLAIN_VALUE: dict[type, Callable[[Any], Any]] = {
 
 def recipe_name(value: object) -> str | None:
     kind = type(value)
-    if kind is tuple:
-        return "builtins.tuple"
     package = str(kind.__module__).partition(".")[0]
     if package == "numpy" and isinstance(value, import_module("numpy").generic):
         return "numpy.generic" if value.dtype.kind in NUMPY_KINDS else None

@@ -1,0 +1,55 @@
+"""Hold a whole conversation in the fork server, with a `Child` that is then thrown away.
+
+Python rewrites code and fills caches as it first runs them. Left to each student process, that
+would copy dozens of pages, which is most of what a check costs.
+"""
+
+import contextlib
+import os
+import socket
+import sys
+
+from . import precompiled
+from .channel import Channel
+from .child import Child
+from .confine.libc import take
+from .wire.encode import Encoder
+from .wire.handles import Link, make_class
+from .wire.table import Table
+
+_MODULE = "fairdeal_rehearsal"
+_SOURCE = b"def pick(items, at):\n    return items[at]\n"
+_TIMES = 12
+
+
+def rehearse(folder: str) -> None:
+    """`folder` is made and removed here. It must not be the student's."""
+    file = os.path.join(folder, f"{_MODULE}.py")
+    home, path = os.getcwd(), sys.path[:]
+    os.makedirs(folder, exist_ok=True)
+    with open(file, "wb") as source:
+        source.write(_SOURCE)
+    compiled = precompiled.pack(folder, {os.path.basename(file): _SOURCE})
+    for _ in range(_TIMES):
+        take([int, int])
+        _converse(folder, compiled)
+        sys.path[:] = path
+    del sys.modules[_MODULE]
+    precompiled.install(precompiled.pack(folder, {}))
+    os.chdir(home)
+    os.unlink(file)
+    os.rmdir(folder)
+
+
+def _converse(folder: str, compiled: bytes) -> None:
+    ours, theirs = socket.socketpair()
+    with ours, theirs, contextlib.suppress(EOFError):
+        channel, encoder = Channel(ours), Encoder(Table(0), trusted=True)
+        link = Link(NotImplementedError, (_MODULE, "pick"))  # type: ignore[arg-type]
+        pick = make_class("function", [], [], None, link)
+        channel.send(compiled)
+        channel.send(encoder.message(("import", 0.0, _MODULE, False)))
+        for args in (([1, 2], 1), ((1, 2), 0), (["a"], 0), ([], 0)):
+            channel.send(encoder.message(("__call__", 0.0, pick, args, ())))
+        ours.shutdown(socket.SHUT_WR)
+        Child(theirs, folder).converse()
