@@ -7,15 +7,18 @@ from .errors import UsageError
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    partial = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    folder, name = os.path.split(path)
+    partial = os.path.join(folder, f".{name}.{os.getpid()}.tmp")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if not os.path.isdir(folder):
+            path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with partial.open("xb") as file:  # "x" follows no link that a submission planted
+            with open(partial, "xb") as file:  # "x" follows no link that a submission planted
                 file.write(data)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+            os.replace(partial, path)
+        except BaseException:
+            Path(partial).unlink(missing_ok=True)
+            raise
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
 

@@ -28,7 +28,7 @@ def without_addresses(text: str) -> str:
     """An address or our scratch folder tells a student nothing, and differs from run to run."""
     if "fairdeal-" in text:
         text = _SCRATCH.sub("", text)
-    return _ADDRESS.sub("", text)
+    return _ADDRESS.sub("", text) if ">" in text else text
 
 
 class _Writer:
@@ -49,8 +49,10 @@ class _Writer:
             if self._room <= 0 or depth > 12:
                 parts.append(f"… {len(value) - len(parts)} more")
                 break
-            pieces = item if kind is dict else (item,)
-            parts.append(": ".join(self.write(piece, depth + 1) for piece in pieces))
+            if kind is dict:
+                parts.append(f"{self.write(item[0], depth + 1)}: {self.write(item[1], depth + 1)}")
+            else:
+                parts.append(self.write(item, depth + 1))
         return opening + ", ".join(parts) + "," * (kind is tuple and len(value) == 1) + closing
 
     def _items(self, value: Any) -> Iterable[Any]:
@@ -61,9 +63,14 @@ class _Writer:
         return value.items() if type(value) is dict else value
 
     def _leaf(self, value: Any, depth: int) -> str:
-        kind, link = type(value), link_of(value)
+        kind = type(value)
+        if kind is int and value.bit_length() > 10_000:
+            return f"<an integer of about {round(value.bit_length() * 0.30103)} digits>"
+        if kind in (int, float, bool):
+            return repr(value)
         if id(value) in self._reprs:
             return self._reprs[id(value)]
+        link = link_of(value)
         if link and link.label:
             return link.label
         container = containers.kind_of(value)
@@ -87,8 +94,6 @@ class _Writer:
             inner = values.PLAIN_VALUE[base](value)
             inner = list(inner) if base is frozenset else inner
             return f"{kind.__name__}({self.write(inner, depth + 1)})"
-        if kind is int and value.bit_length() > 10_000:
-            return f"<an integer of about {round(value.bit_length() * 0.30103)} digits>"
         if kind in (str, bytes) and len(value) > 2 * self._room > 0:
             value = value[: self._room] + value[-self._room :]
         if callable(value) and hasattr(kind, "__get__") or isinstance(value, type):

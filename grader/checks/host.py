@@ -5,25 +5,25 @@ a session. Every use of its private parts is in this file.
 """
 
 import contextlib
-import ctypes
 import inspect
-import io
 import itertools
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterator
 from functools import partial, wraps
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeGuard
 
 import pytest
 import pytest_timeout
-from _pytest._io import TerminalWriter
 from _pytest.config import _prepareconfig
 from _pytest.mark.expression import Expression
+from _pytest.python import pytest_pyfunc_call
+
+from .alarm import alarm_after
+from .bare_files import BareFiles
 
 if sys.version_info < (3, 11):
     from exceptiongroup import BaseExceptionGroup
@@ -60,16 +60,11 @@ class _TemporaryFolders:
         return factory
 
 
-class CheckTimedOut(pytest.fail.Exception):  # type: ignore[misc, name-defined]
-    def __init__(self) -> None:
-        super().__init__("Timeout: the check's own code ran for too long")
-
-
 class Host:
     def __init__(self, checks: Path, workdir: Path, timeout: float, has_alarm: bool) -> None:
         self._checks = checks
-        self._timer = pytest_timeout.Settings(timeout, "signal", False, True)
-        self._has_alarm = has_alarm and threading.current_thread() is threading.main_thread()
+        is_main = threading.current_thread() is threading.main_thread()
+        self.timed = partial(alarm_after, timeout, has_alarm and is_main)
         self.wide_scope: Callable[[], contextlib.AbstractContextManager[None]]
         self._on_exception: OnException = lambda *_: None
         settings = workdir.parent / "pytest.ini"  # so that no project's own settings are picked up
@@ -84,13 +79,12 @@ class Host:
                 patch.delenv(name)
             self._config = _prepareconfig(arguments, [pytest_timeout, self])
             vars(self._config.option).update(tbstyle="no", trace=False, usepdb=False, verbose=0)
-            # pytest-timeout asks for a terminal before it fails a check.
-            vars(self._config)["get_terminal_writer"] = lambda: TerminalWriter(io.StringIO())
             self._config._do_configure()
         self._session = pytest.Session.from_config(self._config)
         self._config.hook.pytest_sessionstart(session=self._session)
         self._config.pluginmanager.register(_TemporaryFolders(workdir))
         self._known_conftests: set[str | None] = set()
+        self._bare_files = BareFiles()
 
     def close(self) -> None:
         self._config._ensure_unconfigure()
@@ -120,14 +114,6 @@ class Host:
         self._known_conftests.add(module.__file__)
         self._config.pluginmanager.register(module, f"fairdeal-conftest-{id(module)}")
 
-    @contextlib.contextmanager
-    def timed(self) -> Iterator[None]:
-        self.pytest_timeout_set_timer(self._session)
-        try:
-            yield
-        finally:
-            pytest_timeout.pytest_timeout_cancel_timer(self._session)
-
     def import_file(self, file: str) -> pytest.Module:
         """Raises what the import raises."""
         module = pytest.Module.from_parent(self._session, path=self._checks / file, nodeid=file)
@@ -138,13 +124,17 @@ class Host:
         return module
 
     def collect(self, module: pytest.Module) -> dict[str, pytest.Item]:
+        if not self._known_conftests and (known := self._bare_files.items_of(module)):
+            return known
         items = list(_items(module))
         self._config.hook.pytest_collection_modifyitems(
             session=self._session, config=self._config, items=items
         )
         for item in items:
             vars(item).update(repr_failure=_no_traceback, _repr_failure_py=_no_traceback)
-        return {item.nodeid: item for item in items}
+        by_id = {item.nodeid: item for item in items}
+        self._bare_files.note(module, by_id)
+        return by_id
 
     def run(
         self,
@@ -162,10 +152,10 @@ class Host:
             # The same steps without the hooks and reports, which cost more than such a check.
             state = self._session._setupstate
             if self._attempt(partial(state.setup, item), in_fixture=True):
-                self._attempt(item.runtest, in_fixture=False)
+                self._attempt(partial(pytest_pyfunc_call, item), in_fixture=False)
             self._attempt(partial(state.teardown_exact, following), in_fixture=True)
 
-    def _attempt(self, step: Callable[[], None], in_fixture: bool) -> bool:
+    def _attempt(self, step: Callable[[], object], in_fixture: bool) -> bool:
         try:
             step()
         except (KeyboardInterrupt, pytest.exit.Exception):
@@ -182,20 +172,8 @@ class Host:
         return True
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_timeout_set_timer(self, item: Any) -> bool:
-        # Only our timer runs: a check's own shorter mark would make a busy machine cost points.
-        if item is not self._session:
-            return True
-        if self._has_alarm and hasattr(signal, "SIGALRM"):
-            pytest_timeout.pytest_timeout_set_timer(item, self._timer)
-            return True
-        # Without signals pytest-timeout ends the whole process, and the result with it.
-        interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
-        target = (ctypes.c_ulong(threading.get_ident()), ctypes.py_object(CheckTimedOut))
-        timer = threading.Timer(self._timer.timeout, interrupt, target)
-        timer.daemon = True
-        vars(item)["cancel_timeout"] = timer.cancel
-        timer.start()
+    def pytest_timeout_set_timer(self) -> bool:
+        """Only our alarm runs: a check's own shorter mark would make a busy machine cost points."""
         return True
 
     @pytest.hookimpl(wrapper=True)
@@ -237,7 +215,7 @@ def _failing_on_false(check: Any) -> Any:
     return check if inspect.iscoroutinefunction(check) else heeded
 
 
-def _is_plain(item: pytest.Item) -> bool:
+def _is_plain(item: pytest.Item) -> TypeGuard[pytest.Function]:
     """Whether no plugin has anything to do around this check."""
     return (
         type(item) is pytest.Function

@@ -1,12 +1,13 @@
 """A student's source as highlighted lines."""
 
+import html
 import re
 from functools import cache
 from typing import Any
 
 from markupsafe import Markup, escape
 from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Keyword, Name, Number, Operator, String
+from pygments.token import Comment, Keyword, Name, Number, Operator, String, Text
 
 from ..text import printable, shorten
 
@@ -38,6 +39,8 @@ class _Lexer(PythonLexer):
     tokens = {
         state: list(map(_with_plain_names, rules)) for state, rules in PythonLexer.tokens.items()
     }
+    # Half of all tokens get no colour, and would each be tried against dozens of patterns first.
+    tokens["root"].insert(0, (r"[][(){},;:=<>+*/%-]+ *|(?<=\S) +", Text))
 
 
 @cache
@@ -53,11 +56,9 @@ def highlighted_lines(source: bytes) -> list[Markup]:
     done: list[list[str]] = [[]]
     for _, token, value in _Lexer().get_tokens_unprocessed(text + "\n"):
         name = _class_of(token)
-        for position, piece in enumerate(value.split("\n")):
+        for position, piece in enumerate(html.escape(value).split("\n")):
             if position:
                 done.append([])
             if piece:
-                done[-1].append(
-                    f'<span class="{name}">{escape(piece)}</span>' if name else escape(piece)
-                )
+                done[-1].append(f'<span class="{name}">{piece}</span>' if name else piece)
     return [Markup("".join(pieces)) for pieces in done[:-1]]

@@ -131,7 +131,8 @@ class StudentProcess(Peer):
         if self.channel.received > _MAX_RECEIVED_BYTES:  # the check may be keeping all of it
             raise Stop("oversized", "too large")
         self._watchdog.heard(self._owner.allowance, message[1])
-        self._drain()
+        if self._watchdog.output_seen:
+            self._drain()
         return message
 
     def _final_reply(self, operation: str, parts: tuple[Any, ...]) -> tuple[str, Any]:

@@ -48,7 +48,7 @@ class Watchdog:
         self._can_fork = can_fork
         self._process: Any = None
         self._cpu_seen: float | None = None  # None until the process is ready
-        self._output_seen = 0
+        self.output_seen = 0
         self._born = self._last_poll = self._waiting_since = time.monotonic()
         # Memory and output at each poll of the current request.
         self._history: list[tuple[int, int]] = []
@@ -59,12 +59,14 @@ class Watchdog:
 
     def heard(self, allowance: Allowance, cpu_seconds: float) -> None:
         """Count a message's own figure for CPU time. Polling corrects one that is too low."""
-        if self._cpu_seen is None:
+        now = time.monotonic()
+        allowance.real_seconds += now - self._waiting_since
+        self._waiting_since = now
+        if self._cpu_seen is None:  # it is ready, and has run nothing of the student's
             self._cpu_seen = cpu_seconds
-        self._charge_cpu(allowance, cpu_seconds)
-        allowance.real_seconds += time.monotonic() - self._waiting_since
-        self._waiting_since = time.monotonic()
-        self._enforce(allowance)
+        else:
+            self._charge_cpu(allowance, cpu_seconds)
+            self._enforce(allowance)
 
     def poll(self, allowance: Allowance) -> None:
         now = time.monotonic()
@@ -78,7 +80,7 @@ class Watchdog:
             if not self._charge_cpu(allowance, cpu) and not is_queueing:
                 # Capped, or closing the laptop's lid would count as the student's sleep.
                 allowance.asleep_seconds += min(waited, 4 * POLL_SECONDS)
-            self._history.append((memory, sum(spool.size() for spool in self._spools)))
+            self._history.append((memory, self._output_size()))
             if memory > allowance.limits.memory_mb * MEGABYTE + _INTERPRETER_BYTES:
                 raise Stop("memory")
             if threads > MAX_THREADS:
@@ -99,11 +101,14 @@ class Watchdog:
         return True
 
     def charge_output(self, allowance: Allowance) -> None:
-        written = max(self._output_seen, sum(spool.size() for spool in self._spools))
-        allowance.output_bytes += written - self._output_seen
-        self._output_seen = written
+        written = max(self.output_seen, self._output_size())
+        allowance.output_bytes += written - self.output_seen
+        self.output_seen = written
         if allowance.output_bytes > allowance.limits.output_kb * 1024:
             raise Stop("output")
+
+    def _output_size(self) -> int:
+        return sum(map(Spool.size, self._spools))
 
     def _enforce(self, allowance: Allowance) -> None:
         limits = allowance.limits

@@ -55,6 +55,8 @@ def _measure(
 
 
 def _parts(value: Any) -> tuple[int, list[Any]]:
+    if type(value) is tuple:
+        return 1, list(value)
     kind = containers.kind_of(value)
     if kind == "ndarray":
         return prod(max(1, length) for length in value.shape), []
