@@ -6,7 +6,6 @@ So all that can be is made here, once.
 
 import contextlib
 import ctypes
-import gc
 import json
 import os
 import signal
@@ -19,6 +18,7 @@ from typing import Any, NoReturn
 
 from .channel import BATCH, NUMBER, Channel
 from .child import Child
+from .compacting import compact
 from .confine import Confinement
 from .confine.libc import Step, take
 from .limits import Limits
@@ -40,10 +40,7 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
     rehearse(config["folder"] + "-rehearsal")
     line = socket.socket(fileno=os.dup(control.fileno()))
     serve = Child(line, config["folder"]).serve
-    gc.collect()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):  # fewer pages to copy
-        trim(0)
-    gc.freeze()  # keeps the collector from touching every page in each child
+    compact()
     running: set[int] = set()
     try:
         while True:

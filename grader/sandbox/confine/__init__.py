@@ -40,15 +40,15 @@ class Confinement:
         if self._mode.startswith("landlock-"):
             abi = min(abi, int(self._mode.removeprefix("landlock-")))
         files = landlock.prepare(abi, self._path, self._secrets) if abi else []
-        if files and not _holds(files, lambda: os.listdir("/")):
+        if files and not holds(files, lambda: os.listdir("/")):
             abi, files = 0, []
         calls = seccomp.prepare(may_truncate=abi >= 3)  # from then on, Landlock guards it
-        if calls and not _holds(calls, lambda: socket.socket(socket.AF_UNIX), os.fork):
+        if calls and not holds(calls, lambda: socket.socket(socket.AF_UNIX), os.fork):
             calls = []
         as_nobody = (
             os.geteuid() == 0
             and (abi < _COMPLETE_LANDLOCK or not calls)
-            and _holds([privileges.become_nobody], lambda: os.setuid(0))
+            and holds([privileges.become_nobody], lambda: os.setuid(0))
         )
         if calls:
             self.can_fork, self.steps = False, []
@@ -83,7 +83,7 @@ def _limit(which: int, value: int) -> None:
     resource.setrlimit(which, (value, value))
 
 
-def _holds(steps: list[Step], *forbidden: Step) -> bool:
+def holds(steps: list[Step], *forbidden: Step) -> bool:
     pid = os.fork()
     if pid == 0:
         status = 1

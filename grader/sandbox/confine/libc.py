@@ -9,6 +9,7 @@ from typing import Any
 # Raises, or gives -1, if it fails. Mostly a bare C function, which costs a new process the least.
 Step = Callable[[], object]
 _libc = ctypes.PyDLL(None, use_errno=True)
+_libc.mmap.restype = _libc.mremap.restype = ctypes.c_long
 _SET_NO_NEW_PRIVS = 38
 
 

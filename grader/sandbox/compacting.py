@@ -1,0 +1,78 @@
+"""Make the fork server cheap to fork, and its children cheap to tear down.
+
+The kernel does work for each mapping and each page, twice for every check.
+"""
+
+import ctypes
+import gc
+import mmap
+import os
+import sys
+from itertools import groupby
+from typing import NamedTuple
+
+from .confine import holds
+from .confine.libc import call, prepared
+
+assert sys.platform != "win32"
+
+_HUGE_PAGE = 2 << 20
+_MADV_HUGEPAGE = 14
+_MOVE_TO_ADDRESS = 3
+_CODE, _DATA = mmap.PROT_READ | mmap.PROT_EXEC, mmap.PROT_READ | mmap.PROT_WRITE
+
+
+class _Mapping(NamedTuple):
+    start: int
+    end: int
+    rights: str
+    file: str
+
+
+def compact() -> None:
+    # A policy or an emulator may refuse, and all works without.
+    if sys.platform == "linux" and os.uname().machine == "x86_64" and holds([_remap_libraries]):
+        _remap_libraries()
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+    gc.freeze()  # keeps the collector from touching every page in each child
+
+
+def _mappings() -> list[_Mapping]:
+    found = []
+    with open("/proc/self/maps", errors="surrogateescape") as lines:
+        for span, rights, _, _, _, *file in (line.split(None, 5) for line in lines):
+            start, end = (int(address, 16) for address in span.split("-"))
+            found.append(_Mapping(start, end, rights, "".join(file)))
+    return found
+
+
+def _remap_libraries() -> None:
+    """Merge each library's five mappings into two, one for code and one for data.
+
+    Their rights guard a process from its input. Ours is only the grader's orders, and a child
+    runs the student's code anyway.
+    """
+    for file, group in groupby(_mappings(), lambda mapping: mapping.file):
+        parts = list(group)
+        if file.startswith("/") and any(part.rights == "r-xp" for part in parts):
+            for part, following in zip(parts, parts[1:], strict=False):
+                if part.rights == "r--p":
+                    rights = _DATA if following.rights == "rw-p" else _CODE
+                    call("mprotect", part.start, part.end - part.start, rights)
+    for start, end, rights_now, file in _mappings():
+        if file.startswith("/") and rights_now == "r-xp" and end - start > _HUGE_PAGE // 2:
+            _replace_with_copy(start, end - start)
+
+
+def _replace_with_copy(start: int, size: int) -> None:
+    """Each child would fault a file's code in anew. A copy is inherited, and can be huge pages."""
+    room = size + _HUGE_PAGE
+    area = call("mmap", 0, room, _DATA, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS, -1, 0)
+    copy = area + (start - area) % _HUGE_PAGE
+    prepared("madvise", copy, size, _MADV_HUGEPAGE)()  # only a wish
+    ctypes.memmove(copy, start, size)
+    call("mprotect", copy, size, _CODE)
+    call("mremap", copy, size, size, _MOVE_TO_ADDRESS, start)
+    call("munmap", area, room)
