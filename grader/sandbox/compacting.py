@@ -8,6 +8,7 @@ import gc
 import mmap
 import os
 import sys
+from collections import deque
 from itertools import groupby
 from typing import NamedTuple
 
@@ -20,6 +21,9 @@ _HUGE_PAGE = 2 << 20
 _MADV_HUGEPAGE = 14
 _MOVE_TO_ADDRESS = 3
 _CODE, _DATA = mmap.PROT_READ | mmap.PROT_EXEC, mmap.PROT_READ | mmap.PROT_WRITE
+# Python's allocator of small objects. If these come to be wrong, only speed is lost.
+_POOL, _POOL_HEADER, _BLOCK_STEP, _LARGEST_BLOCK = 16384, 48, 16, 512
+_MAX_PLUGGED = 256 * 1024  # for each size of block
 
 
 class _Mapping(NamedTuple):
@@ -34,9 +38,25 @@ def compact() -> None:
     if sys.platform == "linux" and os.uname().machine == "x86_64" and holds([_remap_libraries]):
         _remap_libraries()
     gc.collect()
+    if sys.abiflags == "" and sys.maxsize > 2**32:  # other builds lay out their memory otherwise
+        _plug_heap()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
     gc.freeze()  # keeps the collector from touching every page in each child
+
+
+def _plug_heap() -> None:
+    """Use up the scattered free blocks, so that a child's new objects lie on few pages."""
+    allocate = ctypes.PYFUNCTYPE(ctypes.c_size_t, ctypes.c_size_t)(
+        ("PyObject_Malloc", ctypes.pythonapi)
+    )
+    for size in range(_LARGEST_BLOCK, 0, -_BLOCK_STEP):
+        unused_pool = [_POOL_HEADER + size * at for at in range(4)]
+        last: deque[int] = deque(maxlen=len(unused_pool))
+        for _ in range(_MAX_PLUGGED // size):
+            last.append(allocate(size) % _POOL)
+            if list(last) == unused_pool:
+                break
 
 
 def _mappings() -> list[_Mapping]:
