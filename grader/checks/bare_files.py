@@ -12,7 +12,7 @@ import pytest
 from ..sandbox.wire.handles import link_of
 
 Items = dict[str, pytest.Item]
-_READ_BY_PYTEST = {"pytestmark", "pytest_generate_tests", "__test__"}
+_READ_BY_PYTEST = {"pytestmark", "pytest_plugins", "pytest_generate_tests", "__test__"}
 
 
 class BareFiles:

@@ -150,9 +150,12 @@ class Host:
                 item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
                 return
             # The same steps without the hooks and reports, which cost more than such a check.
-            state = self._session._setupstate
+            state, call = self._session._setupstate, partial(pytest_pyfunc_call, item)
+            if not item.fixturenames and not state.stack:  # nothing to set up or tear down
+                self._attempt(call, in_fixture=False)
+                return
             if self._attempt(partial(state.setup, item), in_fixture=True):
-                self._attempt(partial(pytest_pyfunc_call, item), in_fixture=False)
+                self._attempt(call, in_fixture=False)
             self._attempt(partial(state.teardown_exact, following), in_fixture=True)
 
     def _attempt(self, step: Callable[[], object], in_fixture: bool) -> bool:
