@@ -34,7 +34,8 @@ def write_class(folder: Path, task: Task, attempts: list[dict[str, str]]) -> Pat
 def class_command(work: Path, rubric: Path, jobs: int = CORES) -> Command:
     """With as many cores as workers, and nothing cached."""
     out = work.with_name(f"{work.name}-out")
-    shutil.rmtree(out, ignore_errors=True)
+    if out.exists():  # not removed: ext4 is slow to make files for minutes after many are deleted
+        out.rename(tempfile.mkdtemp(dir=work.parent))
     shutil.rmtree(rubric.parent / "assignment/checks/__pycache__", ignore_errors=True)
     cores = ["taskset", "--cpu-list", f"0-{jobs - 1}"]
     return [

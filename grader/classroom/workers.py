@@ -21,6 +21,7 @@ from .adjustments import Change
 from .store import Store, Stored
 
 _TRIES = 2
+_AHEAD, _AHEAD_BYTES = 32, 1_000_000
 
 
 class Task(NamedTuple):
@@ -32,10 +33,20 @@ class Task(NamedTuple):
     tries: int = 1
 
 
+def _settle() -> None:
+    """Each student process evicts what the CPU has cached of this one, so keep that small."""
+    gc.freeze()
+    gc.set_threshold(1000)
+    if sys.platform == "linux":
+        from ..sandbox.compacting import use_huge_pages
+
+        use_huge_pages()
+
+
 def _serve(pipe: Any, rubric: Rubric, store: Store, secrets: list[Path], core: int | None) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent gets Ctrl-C too, and then ends us
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)  # start-up makes much that lasts, and little garbage
     if core is not None and sys.platform == "linux":
         os.sched_setaffinity(0, {core})
     with contextlib.suppress(KeyboardInterrupt, EOFError, ConnectionError):
@@ -45,7 +56,7 @@ def _serve(pipe: Any, rubric: Rubric, store: Store, secrets: list[Path], core: i
 
                 with Grader(rubric, box) as grader:
                     pipe.send(grader.protection)
-                    gc.freeze()
+                    _settle()
                     while True:
                         task = pipe.recv()
                         result = task.known or grader.grade(task.submission)
@@ -90,6 +101,16 @@ class _Worker:
         return message
 
 
+def _read_ahead(tasks: Iterator[Task]) -> list[Task]:
+    """While the workers are busy. Several in a row cost far less than one at a time."""
+    ahead: list[Task] = []
+    size = 0
+    while len(ahead) < _AHEAD and size < _AHEAD_BYTES and (task := next(tasks, None)):
+        ahead.insert(0, task)
+        size += sum(map(len, task.submission.files.values()))
+    return ahead
+
+
 def usable_cores() -> list[int]:
     if sys.platform == "linux":
         return sorted(os.sched_getaffinity(0))
@@ -132,8 +153,7 @@ class Pool(contextlib.AbstractContextManager["Pool"]):
                 if worker.task:
                     with contextlib.suppress(OSError):  # its death is noticed below
                         worker.pipe.send(worker.task)
-            if not waiting and (ahead := next(tasks, None)):  # read while the workers are busy
-                waiting.append(ahead)
+            waiting = waiting or _read_ahead(tasks)
             if not waiting and not any(worker.task for worker in self._workers):
                 return
             yield from self._listen(waiting)

@@ -3,6 +3,7 @@
 The kernel does work for each mapping and each page, twice for every check.
 """
 
+import contextlib
 import ctypes
 import gc
 import mmap
@@ -18,7 +19,7 @@ from .confine.libc import call, prepared
 assert sys.platform != "win32"
 
 _HUGE_PAGE = 2 << 20
-_MADV_HUGEPAGE = 14
+_MADV_HUGEPAGE, _MADV_COLLAPSE = 14, 25
 _MOVE_TO_ADDRESS = 3
 _CODE, _DATA = mmap.PROT_READ | mmap.PROT_EXEC, mmap.PROT_READ | mmap.PROT_WRITE
 # Python's allocator of small objects. If these come to be wrong, only speed is lost.
@@ -43,6 +44,14 @@ def compact() -> None:
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
     gc.freeze()  # keeps the collector from touching every page in each child
+
+
+def use_huge_pages() -> None:
+    """For the heap of a process that does not fork. Only a wish, which Linux 6.1 can grant."""
+    with contextlib.suppress(OSError):
+        for start, end, rights, file in _mappings():
+            if rights == "rw-p" and not file.startswith("/") and end - start > _HUGE_PAGE:
+                prepared("madvise", start, end - start, _MADV_COLLAPSE)()
 
 
 def _plug_heap() -> None:

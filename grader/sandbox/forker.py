@@ -23,7 +23,10 @@ if sys.platform != "win32":
         """A batch is less work, but keeps us waiting where a free core could fork meanwhile."""
         if sys.platform != "linux" or len(os.sched_getaffinity(0)) > 1:
             return 1
-        return max(1, min(BATCH, os.sysconf("SC_OPEN_MAX") // 32))
+        # All of a user's workers share the limits on processes, and on descriptors in transit.
+        limits = [limit for limit in map(os.sysconf, ("SC_OPEN_MAX", "SC_CHILD_MAX")) if limit > 0]
+        shares = max(32, 8 * (os.cpu_count() or 1))
+        return max(1, min([BATCH, *(limit // shares for limit in limits)]))
 
     class Forker:
         """A warm, clean interpreter that forks and confines each process."""

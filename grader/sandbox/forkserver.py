@@ -12,7 +12,7 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from itertools import cycle
 from typing import Any, NoReturn
 
@@ -40,6 +40,13 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
     rehearse(config["folder"] + "-rehearsal")
     line = socket.socket(fileno=os.dup(control.fileno()))
     serve = Child(line, config["folder"]).serve
+
+    @cache  # each batch arrives under the same numbers
+    def plans_for(*fds: int) -> list[list[Step]]:
+        moving = [partial(os.dup2, *move) for move in zip(fds, cycle((0, 1, 2, line.fileno())))]
+        rest = [*_closing([control.fileno(), *fds]), *confinement.steps]
+        return [[*moving[at : at + 4], *rest] for at in range(0, len(fds), 4)]
+
     compact()
     running: set[int] = set()
     try:
@@ -52,12 +59,7 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
                 running.remove(pid)
                 _end(pid, confinement.can_fork, lambda status: control.sendall(NUMBER.pack(status)))
                 continue
-            closing = _closing([control.fileno(), *fds])
-            moving = [partial(os.dup2, *move) for move in zip(fds, cycle((0, 1, 2, line.fileno())))]
-            plans: list[list[Step]] = [
-                [*moving[at : at + 4], *closing, *confinement.steps] for at in range(0, len(fds), 4)
-            ]
-            pids = _fork_each(plans, serve)
+            pids = _fork_each(plans_for(*fds), serve)
             running.update(pid for pid in pids if pid > 0)
             if min(pids) < 0:
                 raise OSError("cannot fork")
