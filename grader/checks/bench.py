@@ -117,7 +117,8 @@ class Bench:
         try:
             with contextlib.suppress(CheckStopped):  # it is on record
                 for module in self._imported_ahead:
-                    self._load_on_its_own_time(module)
+                    is_first = self._process is None and not self.sharing.is_on
+                    self._load_on_its_own_time(module, is_as_handed_in=is_first)
             self.allowance = Allowance(limits)
             yield record
         finally:
@@ -162,12 +163,12 @@ class Bench:
             self._process = self.start_process(self)
         return self._process
 
-    def load(self, module: str) -> StudentProcess:
+    def load(self, module: str, is_as_handed_in: bool = False) -> StudentProcess:
         """The process, with the module imported, and none of the check's patches on meanwhile."""
         if self._process and module in self._process.imported and not self.program:
             return self._process
         with self.surroundings.lifted():
-            return self._import(module)
+            return self._import(module, is_as_handed_in=is_as_handed_in)
 
     def import_ahead(self, module: str) -> None:
         """An `import` at the top of a check file. Each check's process does it before the check."""
@@ -180,10 +181,10 @@ class Bench:
         else:
             self._imported_ahead.append(module)
 
-    def _load_on_its_own_time(self, module: str) -> None:
+    def _load_on_its_own_time(self, module: str, is_as_handed_in: bool = False) -> None:
         outer, self.allowance = self.allowance, Allowance(self.limits)
         try:
-            self.load(module)
+            self.load(module, is_as_handed_in)
         finally:
             self.record.cpu_seconds = max(self.record.cpu_seconds, self.allowance.cpu_seconds)
             self.allowance = outer
@@ -198,7 +199,8 @@ class Bench:
         finally:
             self._import_is_seen = False
 
-    def _import(self, module: str, again: bool = False) -> StudentProcess:
+    def _import(self, module: str, again: bool = False, is_as_handed_in: bool = False) -> StudentProcess:
+        """`is_as_handed_in` spares the process from reading a file that nothing can have changed."""
         file = self.modules.get(module, "")
         if module in self.runaway_imports:
             self.fail(self.runaway_imports[module])
@@ -209,7 +211,8 @@ class Bench:
             outer, self._importing = self._importing, module
             try:
                 with self.sharing.files_excused():
-                    process.request("import", module, again and module in process.imported)
+                    is_repeat = again and module in process.imported
+                    process.request("import", module, is_repeat, is_as_handed_in)
             except BaseException as error:
                 if raised_by_student(error) is None or again:
                     raise

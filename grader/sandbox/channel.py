@@ -8,8 +8,8 @@ from .limits import MEGABYTE, Stop
 
 MAX_MESSAGE = 16 * MEGABYTE
 _HEADER = struct.Struct("!4sI")
-_pack_header, _unpack_header, _HEADER_SIZE = _HEADER.pack, _HEADER.unpack, _HEADER.size
-_CHUNK = 65536
+_pack_header, _unpack_header, _HEADER_SIZE = _HEADER.pack, _HEADER.unpack_from, _HEADER.size
+_FIRST_CHUNK, _CHUNK = 400, 65536  # the first is a small object to Python, and holds most messages
 # A process's first message: it is confined, and has used this much CPU time.
 READY = struct.Struct("d")
 # To the fork server: a process to end, or 0 with descriptors for a batch of new ones.
@@ -24,7 +24,7 @@ class Channel:
         """`on_wait` runs before each socket call, so a slow trickle is policed like silence."""
         self._socket = sock
         self._on_wait = on_wait
-        self._queued = b""
+        self._queued = self._unread = b""
         self.received = 0
 
     def queue(self, data: bytes) -> None:
@@ -48,29 +48,30 @@ class Channel:
             rest = memoryview(rest)[sent:]
 
     def receive(self) -> bytes:
-        mark, size = _unpack_header(self._take(_HEADER_SIZE))
+        data = self._unread
+        while len(data) < _HEADER_SIZE:
+            data += self._read(_FIRST_CHUNK)
+        mark, size = _unpack_header(data)
         if mark != _MARK:
             raise Stop("garbled")
         if size > MAX_MESSAGE:
             raise Stop("oversized", "too large")
         self.received += size
-        return self._take(size)
-
-    def _take(self, size: int) -> bytes:
-        data = self._read(size) if size else b""
-        if len(data) == size:
-            return data
-        gathered = bytearray(data)
-        while len(gathered) < size:
-            gathered += self._read(size - len(gathered))
-        return bytes(gathered)
+        end = _HEADER_SIZE + size
+        if len(data) < end:
+            gathered = bytearray(data)
+            while len(gathered) < end:
+                gathered += self._read(min(end - len(gathered), _CHUNK))
+            data = bytes(gathered)
+        self._unread = data[end:]
+        return data[_HEADER_SIZE:end]
 
     def _read(self, most: int) -> bytes:
         while True:
             if self._on_wait:
                 self._on_wait()
             try:
-                chunk = self._socket.recv(most if most < _CHUNK else _CHUNK)
+                chunk = self._socket.recv(most)
             except TimeoutError:
                 continue
             except OSError as error:

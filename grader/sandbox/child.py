@@ -183,10 +183,10 @@ class Child(Peer):
     def _do_adopt(self, changes: Any) -> None:
         adopt.adopt(changes, self._folder, self.request)
 
-    def _do_import(self, module: str, again: bool) -> None:
+    def _do_import(self, module: str, again: bool, is_as_packed: bool) -> None:
         if again:
             sys.modules.pop(module, None)
-        precompiled.load(module)
+        precompiled.load(module, is_as_packed)
 
     def _do_names(self, module: str) -> tuple[str, ...]:
         namespace = vars(import_module(module))

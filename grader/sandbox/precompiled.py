@@ -71,7 +71,7 @@ def install(packed: bytes) -> None:
         sys.modules.pop(name, None)
 
 
-def load(name: str) -> None:
+def load(name: str, is_as_packed: bool) -> None:
     """`import name`, past the import system's locks and searches where that is the same."""
     spec = None if name in sys.modules else _spec(name)
     if spec is None or spec.origin is None:
@@ -80,7 +80,8 @@ def load(name: str) -> None:
     module = sys.modules[name] = ModuleType(name)
     vars(module).update(__spec__=spec, __loader__=spec.loader, __file__=spec.origin, __package__="")
     try:
-        exec(code_of(spec.origin), vars(module))
+        code = marshal.loads(_compiled[spec.origin][1]) if is_as_packed else code_of(spec.origin)
+        exec(code, vars(module))
     except BaseException:
         sys.modules.pop(name, None)
         raise

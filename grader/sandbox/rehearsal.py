@@ -30,9 +30,9 @@ def rehearse(folder: str) -> None:
     with open(file, "wb") as source:
         source.write(_SOURCE)
     compiled = precompiled.pack(folder, {os.path.basename(file): _SOURCE})
-    for _ in range(_TIMES):
+    for turn in range(_TIMES):
         take([int, int])
-        _converse(folder, compiled)
+        _converse(folder, compiled, is_as_packed=turn % 2 == 0)
         sys.path[:] = path
     del sys.modules[_MODULE]
     precompiled.install(precompiled.pack(folder, {}))
@@ -41,14 +41,14 @@ def rehearse(folder: str) -> None:
     os.rmdir(folder)
 
 
-def _converse(folder: str, compiled: bytes) -> None:
+def _converse(folder: str, compiled: bytes, is_as_packed: bool) -> None:
     ours, theirs = socket.socketpair()
     with ours, theirs, contextlib.suppress(EOFError):
         channel, encoder = Channel(ours), Encoder(Table(0), trusted=True)
         link = Link(NotImplementedError, (_MODULE, "pick"))  # type: ignore[arg-type]
         pick = make_class("function", [], [], None, link)
         channel.send(compiled)
-        channel.send(encoder.message(("import", 0.0, _MODULE, False)))
+        channel.send(encoder.message(("import", 0.0, _MODULE, False, is_as_packed)))
         for args in (([1, 2], 1), ((1, 2), 0), (["a"], 0), ([], 0)):
             channel.send(encoder.message(("__call__", 0.0, pick, args, ())))
         ours.shutdown(socket.SHUT_WR)

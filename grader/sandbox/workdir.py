@@ -16,6 +16,7 @@ _LONG_AGO = (1_000_000_000, 1_000_000_000)
 class Workdir:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._folder = str(path)
         self.owner: int | None = None
         self._written: dict[str, tuple[bytes, tuple[int, ...]]] = {}
         self._spare_names = (f".removing-{number}" for number in itertools.count())
@@ -46,7 +47,7 @@ class Workdir:
     def state(self) -> set[tuple[str, tuple[int, ...]]]:
         """Changes when a file here, or a folder's list of files, does."""
         try:
-            return {(entry.name, _signature(entry.path)) for entry in os.scandir(self.path)}
+            return {(entry.name, _signature(entry.path)) for entry in os.scandir(self._folder)}
         except OSError:
             return set()
 

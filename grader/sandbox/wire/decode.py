@@ -6,7 +6,7 @@ from typing import Any
 
 from ..limits import Stop
 from . import containers, handles, names, values
-from .bounds import MAX_DEPTH, check_size
+from .bounds import MAX_DEPTH, SCALARS, check_size
 from .table import Table
 
 _from_json = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
@@ -56,7 +56,7 @@ class Decoder:
         finally:
             while self._keys:
                 self._keys.pop().arriving_hash = None
-        if self._named:
+        if self._named and (changes or not _is_flat(value)):
             check_size([value, *map(table.objects.get, table.agreed)] if changes else [value])
         for number in forgotten:
             table.forget(number)
@@ -219,6 +219,10 @@ class Decoder:
         import pickle
 
         return pickle.loads(bytes.fromhex(data))
+
+
+def _is_flat(value: Any) -> bool:
+    return type(value) is tuple and SCALARS.issuperset(map(type, value))
 
 
 def _is_real(kind: type) -> bool:
