@@ -92,12 +92,14 @@ def speed(root: Path, task: Task) -> None:
     attempts = [each for each in task["submissions"] if each["id"] not in LOOPING]
     rubric = write_assignment(root / "assignment", task)
     work = write_class(root / "all", task, attempts)
+    tenth = write_class(root / "tenth", task, attempts[::10])
     copies = sorted(write_class(root / "for-peers", task, attempts).iterdir())
     checks = shutil.copytree(rubric.parent / "assignment/checks", root / "peer-checks")
     peers = baselines(task, checks)
     # Our whole run and a share of each peer's take turns, as the machine's speed drifts.
-    ours, theirs = [], dict.fromkeys(peers, 0.0)
+    ours, tenths, theirs = [], [], dict.fromkeys(peers, 0.0)
     for turn in range(TURNS):
+        tenths.append(seconds(class_command(tenth, rubric), root))
         command = class_command(work, rubric)
         ours.append(seconds(command, root))
         for name, peer in peers.items():
@@ -107,11 +109,8 @@ def speed(root: Path, task: Task) -> None:
     for name, taken in theirs.items():
         print(f"{name}: {taken:.1f} s, {len(attempts) / taken:.1f} a second: {taken / first:.2f}x")
     print(f"unchanged regrade: {seconds(command, root) / first:.1%} of the first run", flush=True)
+    print(f"ten times the class: {sum(ours) / sum(tenths):.1f}x the time")
 
-    tenth = write_class(root / "tenth", task, attempts[::10])
-    print(
-        f"ten times the class: {first / seconds(class_command(tenth, rubric), root):.1f}x the time"
-    )
     third = write_class(root / "third", task, attempts[::3])
     one, two, two_again, one_again = (
         seconds(class_command(third, rubric, jobs), root) for jobs in (1, 2, 2, 1)

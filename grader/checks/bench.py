@@ -199,7 +199,9 @@ class Bench:
         finally:
             self._import_is_seen = False
 
-    def _import(self, module: str, again: bool = False, is_as_handed_in: bool = False) -> StudentProcess:
+    def _import(
+        self, module: str, again: bool = False, is_as_handed_in: bool = False
+    ) -> StudentProcess:
         """`is_as_handed_in` spares the process from reading a file that nothing can have changed."""
         file = self.modules.get(module, "")
         if module in self.runaway_imports:
