@@ -202,7 +202,7 @@ class Bench:
     def _import(
         self, module: str, again: bool = False, is_as_handed_in: bool = False
     ) -> StudentProcess:
-        """`is_as_handed_in` spares the process from reading a file that nothing can have changed."""
+        """`is_as_handed_in` spares the process from reading a file that cannot have changed."""
         file = self.modules.get(module, "")
         if module in self.runaway_imports:
             self.fail(self.runaway_imports[module])

@@ -1,0 +1,189 @@
+"""What is done for speed alone changes nothing that a check or a student can see."""
+
+import os
+import socket
+import sys
+
+import pytest
+from support import checks_of, outcomes, skip_unless_ci
+
+from grader.classroom.workers import Task, _read_ahead
+from grader.intake import Submission
+from grader.reports.highlight import highlighted_lines
+from grader.sandbox.channel import Channel
+from grader.sandbox.spool import Spool
+
+linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has this")
+RIGHT = "LEVEL = 1\ndef f(): return 1\ndef g(): return 2"
+
+
+@pytest.mark.parametrize(
+    "checks",
+    [
+        "from work import f, g\ndef test_f(): assert f() == 1\ndef test_g(): assert g() == 2",
+        "from work import f, LEVEL\ndef test_f(level=LEVEL): assert f() == level",
+        "import work\nif work.LEVEL:\n def test_f(): assert work.f()\nelse:\n def test_f(): 1 / 0",
+        "import work\nif work.LEVEL:\n def test_f(): assert work.f()\ndef test_g(): work.g()",
+        "import work, pytest\ndef test_f(): assert work.f()\n"
+        "if not work.LEVEL: test_f = pytest.mark.skip(test_f)",
+        "import work, pytest\ndef test_f(): assert work.f()\n"
+        "if not work.LEVEL: pytestmark = pytest.mark.skip",
+        "import work\nmade = []\ndef setup_function(): made.append(work.f())\n"
+        "def test_f(): assert made == [1]",
+        "import work\ndef test_f(): return work.f() == 1",
+    ],
+)
+def test_a_file_that_was_collected_before_acts_as_a_new_one(make, checks):
+    others = [
+        "LEVEL = 0\ndef f(): return 0\ndef g(): return 0",
+        "LEVEL = 1\ndef f(): return 1",
+        "def",
+    ]
+    in_turn = make(checks, reference=RIGHT)
+    for work in (*others, RIGHT):
+        anew = make(f"{checks}\n__test__ = True", reference=RIGHT)  # pytest must look at this
+        assert checks_of(in_turn.grade(work)) == checks_of(anew.grade(work))
+    assert in_turn.grade(RIGHT).score == 10
+
+
+def test_a_wide_fixture_ends_although_the_last_check_uses_none(make):
+    checks = """
+        import pytest, work
+        events = []
+        class TestFirst:
+            @pytest.fixture(scope="class")
+            def wide(self):
+                yield
+                events.append("ended")
+            def test_one(self, wide): assert work.f()
+        def test_two(): assert work.f() and events == ["ended"]
+    """
+    assert make(checks).grade(RIGHT).score == 10
+
+
+@pytest.mark.parametrize(
+    "checks",
+    [
+        "def test_it():\n change()\n import work\n assert work.f() == 5",
+        "import other\ndef test_it():\n change()\n import work\n assert work.f() == 5",
+        "import importlib, work\ndef test_it():\n change()\n assert importlib.reload(work).f() == 5",
+        "change()\nimport work\ndef test_it(): assert work.f() == 5",
+    ],
+)
+def test_a_file_that_a_check_has_changed_is_read_again(make, checks):
+    change = "def change(): open('work.py', 'w').write('def f(): return 5')\n"
+    twice = f"{change}{checks}\ndef test_again(): test_it()"
+    result = make(twice, files="work.py, other.py").grade({"work.py": RIGHT, "other.py": ""})
+    assert set(outcomes(result).values()) == {"passed"}
+
+
+def test_the_rehearsal_leaves_no_trace(make):
+    work = """
+        import os, sys
+        def f():
+            modules = [name for name in sys.modules if not name.startswith("grader.")]
+            places = [*sys.path, *modules, *sys.path_importer_cache, os.getcwd()]
+            return [each for each in places if "rehearsal" in each], os.listdir()
+    """
+    assignment = make("import work\ndef test_it(): assert work.f() == ([], ['work.py'])")
+    assert assignment.only(work).message == ""
+
+
+@linux
+def test_a_process_of_a_batch_holds_no_descriptor_of_another(make):
+    work = """
+        import os, stat
+        def f():
+            held = []
+            for fd in range(128):
+                try:
+                    held.append(stat.filemode(os.fstat(fd).st_mode)[0])
+                except OSError:
+                    pass
+            return held.count("-"), held.count("s")
+    """
+    checks = """
+        import pytest, work
+        @pytest.mark.parametrize("number", range(60))
+        def test_it(number): assert work.f() == (3, 1)
+    """
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        assert make(checks).grade(work).score == 10
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+@linux
+def test_merged_mappings_are_never_both_writable_and_executable(make):
+    assignment = make("import work\ndef test_it(): assert work.f()")
+    assert assignment.grade(RIGHT).score == 10
+    server = assignment.grader._runner._box.launcher._server.pid
+    try:
+        with open(f"/proc/{server}/maps") as lines:
+            rights = {line.split()[1] for line in lines}
+    except PermissionError:
+        skip_unless_ci("this system hides a process's mappings")
+    assert "r-xp" in rights and "rwxp" not in rights
+
+
+def test_a_server_that_may_not_remap_its_libraries_goes_without(monkeypatch):
+    compacting = pytest.importorskip("grader.sandbox.compacting", exc_type=AssertionError)
+    attempts = []
+
+    def refused():
+        attempts.append(os.getpid())
+        raise PermissionError
+
+    monkeypatch.setattr(compacting, "_remap_libraries", refused)
+    monkeypatch.setattr(compacting.gc, "freeze", lambda: attempts.append("finished"))
+    compacting.compact()
+    assert attempts == ["finished"]
+
+
+class Trickle:
+    def __init__(self, data, step):
+        self._data, self._step = data, step
+
+    def recv(self, most):
+        size = min(most, self._step)
+        chunk, self._data = self._data[:size], self._data[size:]
+        return chunk
+
+
+@pytest.mark.parametrize("step", [1, 7, 8, 9, 400, 10_000])
+def test_messages_arrive_whole_however_they_are_cut(step):
+    messages = [b"", b"a", b"b" * 391, b"c" * 392, b"", b"d" * 393, b"e" * 2000, b"f"]
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        for message in messages:
+            Channel(ours).send(message)
+        ours.close()
+        channel = Channel(Trickle(b"".join(iter(lambda: theirs.recv(4096), b"")), step))
+    assert [channel.receive() for _ in messages] == messages
+    with pytest.raises(EOFError):
+        channel.receive()
+
+
+def test_a_character_that_is_printed_in_two_parts_stays_whole(tmp_path):
+    spool = Spool(tmp_path)
+    os.write(spool.fd, "a♠".encode() + b"\xff")
+    assert [spool.take(2), spool.take(1), spool.take(9)] == ["a", "", "♠\\xff"]
+    spool.close()
+
+
+def test_punctuation_is_escaped_and_does_not_hide_what_follows():
+    (line,) = highlighted_lines(b"x = [-1,'<b>'] <f(not y)#&")
+    assert line == (
+        'x = [-<span class="n">1</span>,<span class="s">&#x27;</span>'
+        '<span class="s">&lt;b&gt;</span><span class="s">&#x27;</span>] &lt;f('
+        '<span class="k">not</span> y)<span class="c">#&amp;</span>'
+    )
+
+
+@pytest.mark.parametrize(("size", "count"), [(10, 32), (600_000, 2), (30_000_000, 1)])
+def test_large_submissions_are_not_read_far_ahead(size, count):
+    submission = Submission("sample", {"work.py": bytes(size)})
+    ahead = _read_ahead(Task(str(number), "", submission, [], None) for number in range(100))
+    assert [ahead.pop().folder for _ in ahead[:]] == list(map(str, range(count)))
