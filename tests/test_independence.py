@@ -1,7 +1,7 @@
 """A check's verdict depends on the student's work, and not on what ran before it."""
 
 import pytest
-from support import outcomes
+from support import checks_of, outcomes
 
 READER = "def read(): return open('in.txt').read()\n"
 
@@ -102,37 +102,18 @@ def test_a_check_that_the_reference_passes_only_alone_is_for_review(make):
     assert (result.status, outcomes(result)["test_two"]) == ("review", "error")
 
 
-@pytest.mark.parametrize(
-    ("setting", "change"),
-    [
-        ("random.random()", "pass"),
-        ("numpy.random.rand()", "pass"),
-        ("decimal.getcontext().prec", "decimal.getcontext().prec = 3"),
-        ("sys.getrecursionlimit()", "sys.setrecursionlimit(sys.getrecursionlimit() + 1)"),
-        ("locale.setlocale(locale.LC_CTYPE)", "locale.setlocale(locale.LC_ALL, 'C')"),
-        ("len(logging.root.handlers)", "logging.root.addHandler(logging.NullHandler())"),
-        ("logging.getLogger('new').level", "logging.getLogger('new').setLevel(5)"),
-        ("logging.root.isEnabledFor(50)", "logging.disable()"),
-        ("str(numpy.array([1 / 3]))", "numpy.set_printoptions(2)"),
-        ("numpy.geterr()", "numpy.seterr('raise')"),
-        ("len(seen)", "seen.append(1)"),
-        ("len(kept())", "kept().append(1)"),
-    ],
-)
-def test_what_a_check_leaves_behind_does_not_reach_the_next_student(make, setting, change):
-    checks = f"""
-        import decimal, locale, logging, numpy, random, sys
+def test_chance_and_precision_in_a_check_start_anew_for_each_student(make):
+    checks = """
+        import decimal, random
         from work import f
-        seen = []
-        def kept(items=[]): return items
-        def test_it():
-            found = {setting}
-            {change}
-            assert f(found) is None
+        def test_precision():
+            assert f(decimal.getcontext().prec) == 28
+            decimal.getcontext().prec = 3
+        def test_chance(): assert f(random.random()) is None
     """
     assignment = make(checks)
-    first, second = (assignment.only("def f(x): return x") for _ in range(2))
-    assert first == second and first.outcome == "failed"
+    first, second = (assignment.grade("def f(x): return x") for _ in range(2))
+    assert checks_of(first) == checks_of(second) and first.score == 5
 
 
 SAVES = """

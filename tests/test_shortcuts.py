@@ -1,7 +1,8 @@
-"""What is done for speed alone changes nothing that a check or a student can see."""
+"""What is done for speed alone changes no result."""
 
 import os
 import socket
+import subprocess
 import sys
 
 import pytest
@@ -126,6 +127,21 @@ def test_merged_mappings_are_never_both_writable_and_executable(make):
     except PermissionError:
         skip_unless_ci("this system hides a process's mappings")
     assert "r-xp" in rights and "rwxp" not in rights
+
+
+def test_the_smallest_memory_limit_is_left_to_the_student(make):
+    assignment = make("import work\ndef test_it(): assert work.f()", limits="{memory_mb: 16}")
+    assert assignment.grade("def f(): return len(bytearray(4_000_000))").score == 10
+
+
+def test_starting_the_server_asks_for_no_function_that_only_linux_has():
+    script = """
+import ctypes, sys
+sys.addaudithook(lambda event, args: event == "ctypes.dlsym" and print(args[1]))
+import grader.sandbox.server
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert set(run.stdout.split()) <= {"fork"}
 
 
 def test_a_server_that_may_not_remap_its_libraries_goes_without(monkeypatch):

@@ -6,6 +6,7 @@ there is only one process. Here each change is noticed before a call and made th
 
 import builtins
 import contextlib
+import decimal
 import os
 import random
 import sys
@@ -22,7 +23,6 @@ import pytest
 from ..sandbox.process import StudentProcess
 from ..sandbox.wire.handles import CHECK_MARK
 from ..sandbox.wire.names import Origin, origin_of
-from .libraries import settings_restored
 
 # Often assigned to directly. Anything else is watched once a patching tool is aimed at it.
 _ALWAYS_WATCHED = (builtins, random, time, sys)
@@ -70,7 +70,7 @@ class Surroundings:
         self._depth = sys.getrecursionlimit()
         self._was_seeded, _watching = False, self
         try:
-            with settings_restored():
+            with decimal.localcontext():
                 yield
         finally:
             _watching = None
@@ -79,6 +79,7 @@ class Surroundings:
             for name in self._changed_variables():
                 _set_variable(name, variables.get(os.environ.encodekey(name)))
             random.seed = seed
+            sys.setrecursionlimit(self._depth)
 
     def watch(self, target: Any) -> None:
         is_module = type(target) is ModuleType

@@ -15,7 +15,7 @@ READY = struct.Struct("d")
 # To the fork server: a process to end, or 0 with descriptors for a batch of new ones.
 # It answers with the exit status, or with each new process's id.
 NUMBER = struct.Struct("q")
-BATCH = 24  # with four descriptors each, which must fit within the sandbox's limit
+BATCH = 24  # with four descriptors each, all within `confine._MAX_OPEN_FILES`
 _MARK = b"fdl1"
 
 

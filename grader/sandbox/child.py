@@ -93,10 +93,13 @@ class Child(Peer):
         message: tuple[Any, ...] = self.decoder.message(self.channel.receive())
         return message
 
+    def release_reserve(self) -> None:
+        self._reserve.close()
+
     def _give_up(self, error: BaseException) -> NoReturn:
         """Report why no proper reply can be sent, in a message that needs no shared state."""
         try:
-            self._reserve.close()
+            self.release_reserve()
             if isinstance(error, Stop):
                 cause, detail = str(error.cause), error.detail
             elif isinstance(error, MemoryError):
@@ -183,10 +186,10 @@ class Child(Peer):
     def _do_adopt(self, changes: Any) -> None:
         adopt.adopt(changes, self._folder, self.request)
 
-    def _do_import(self, module: str, again: bool, is_as_packed: bool) -> None:
+    def _do_import(self, module: str, again: bool, is_as_handed_in: bool) -> None:
         if again:
             sys.modules.pop(module, None)
-        precompiled.load(module, is_as_packed)
+        precompiled.load(module, is_as_handed_in)
 
     def _do_names(self, module: str) -> tuple[str, ...]:
         namespace = vars(import_module(module))

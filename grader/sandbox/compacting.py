@@ -35,7 +35,7 @@ class _Mapping(NamedTuple):
 
 
 def compact() -> None:
-    # A policy or an emulator may refuse, and all works without.
+    # A policy or an emulator may refuse, so a trial process goes first. All works without.
     if sys.platform == "linux" and os.uname().machine == "x86_64" and holds([_remap_libraries]):
         _remap_libraries()
     gc.collect()

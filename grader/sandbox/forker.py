@@ -25,6 +25,8 @@ if sys.platform != "win32":
             return 1
         # All of a user's workers share the limits on processes, and on descriptors in transit.
         limits = [limit for limit in map(os.sysconf, ("SC_OPEN_MAX", "SC_CHILD_MAX")) if limit > 0]
+        with contextlib.suppress(OSError, ValueError):  # a container's; "max" if it has none
+            limits.append(int(Path("/sys/fs/cgroup/pids.max").read_text()))
         shares = max(32, 8 * (os.cpu_count() or 1))
         return max(1, min([BATCH, *(limit // shares for limit in limits)]))
 

@@ -71,7 +71,7 @@ def install(packed: bytes) -> None:
         sys.modules.pop(name, None)
 
 
-def load(name: str, is_as_packed: bool) -> None:
+def load(name: str, is_as_handed_in: bool) -> None:
     """`import name`, past the import system's locks and searches where that is the same."""
     spec = None if name in sys.modules else _spec(name)
     if spec is None or spec.origin is None:
@@ -80,7 +80,7 @@ def load(name: str, is_as_packed: bool) -> None:
     module = sys.modules[name] = ModuleType(name)
     vars(module).update(__spec__=spec, __loader__=spec.loader, __file__=spec.origin, __package__="")
     try:
-        code = marshal.loads(_compiled[spec.origin][1]) if is_as_packed else code_of(spec.origin)
+        code = marshal.loads(_compiled[spec.origin][1]) if is_as_handed_in else code_of(spec.origin)
         exec(code, vars(module))
     except BaseException:
         sys.modules.pop(name, None)

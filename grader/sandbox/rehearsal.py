@@ -31,8 +31,8 @@ def rehearse(folder: str) -> None:
         source.write(_SOURCE)
     compiled = precompiled.pack(folder, {os.path.basename(file): _SOURCE})
     for turn in range(_TIMES):
-        take([int, int])
-        _converse(folder, compiled, is_as_packed=turn % 2 == 0)
+        take([int, int])  # steps that do nothing
+        _converse(folder, compiled, is_as_handed_in=turn % 2 == 0)
         sys.path[:] = path
     del sys.modules[_MODULE]
     precompiled.install(precompiled.pack(folder, {}))
@@ -41,15 +41,17 @@ def rehearse(folder: str) -> None:
     os.rmdir(folder)
 
 
-def _converse(folder: str, compiled: bytes, is_as_packed: bool) -> None:
+def _converse(folder: str, compiled: bytes, is_as_handed_in: bool) -> None:
     ours, theirs = socket.socketpair()
     with ours, theirs, contextlib.suppress(EOFError):
         channel, encoder = Channel(ours), Encoder(Table(0), trusted=True)
         link = Link(NotImplementedError, (_MODULE, "pick"))  # type: ignore[arg-type]
         pick = make_class("function", [], [], None, link)
         channel.send(compiled)
-        channel.send(encoder.message(("import", 0.0, _MODULE, False, is_as_packed)))
+        channel.send(encoder.message(("import", 0.0, _MODULE, False, is_as_handed_in)))
         for args in (([1, 2], 1), ((1, 2), 0), (["a"], 0), ([], 0)):
             channel.send(encoder.message(("__call__", 0.0, pick, args, ())))
         ours.shutdown(socket.SHUT_WR)
-        Child(theirs, folder).converse()
+        child = Child(theirs, folder)
+        child.release_reserve()  # or a dozen of them would count against the memory limit
+        child.converse()

@@ -9,14 +9,16 @@ from typing import Any
 # Raises, or gives -1, if it fails. Mostly a bare C function, which costs a new process the least.
 Step = Callable[[], object]
 _libc = ctypes.PyDLL(None, use_errno=True)
-_libc.mmap.restype = _libc.mremap.restype = ctypes.c_long
+_GIVE_AN_ADDRESS = ("mmap", "mremap")
 _SET_NO_NEW_PRIVS = 38
 
 
 def prepared(function: str, *args: Any) -> Callable[[], int]:
     """The call, with its arguments converted ahead of a fork."""
     words = (ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in args)
-    return partial(getattr(_libc, function), *words)
+    found = getattr(_libc, function)  # not on import: macOS lacks some
+    found.restype = ctypes.c_long if function in _GIVE_AN_ADDRESS else ctypes.c_int
+    return partial(found, *words)
 
 
 def _refusal(what: str) -> OSError:
