@@ -180,6 +180,80 @@ def test_a_run_that_is_killed_ends_the_same_as_one_left_alone(course):
     assert tree(course / "out") == tree(course / "whole")
 
 
+def test_scores_that_moved_in_a_run_that_was_cut_short_are_told_by_the_next(course):
+    hand_in(course, {f"s{number}": WORKS["zero"] for number in range(22)})
+    grade_class(course)
+    hand_in(course, {f"s{number}": work() for number in range(22)})
+    (course / "out/grades.csv").unlink()
+    (course / "out/grades.csv").mkdir()  # so that the run ends before it says anything
+    assert grade("class", "class", "--out", "out", cwd=course).returncode == 2
+    (course / "out/grades.csv").rmdir()
+    shown = grade_class(course)
+    assert "22 unchanged.\nScores that moved (22)" in shown and "2 more, in index.html" in shown
+    assert (course / "out/index.html").read_text("utf-8").count("6 -&gt; 10") == 22
+    assert "moved" not in grade_class(course)
+
+
+def test_adjustments_from_another_assignment_are_pointed_out(course):
+    hand_in(course, {"a": work()})
+    write(course, {"out/adjustments.csv": "id,score,change,comment\na,5,,By hand\n"})
+    assert "Check the adjustments" not in grade_class(course)
+    rubric = course / "rubric.yaml"
+    rubric.write_text(rubric.read_text().replace("title: ", "title: Next "))
+    assert "adjustments.csv was applied to 1 student" in grade_class(course)
+
+
+def test_a_class_folder_without_a_note_of_the_last_run_still_says_what_moved(course):
+    hand_in(course, {"a": WORKS["zero"]})
+    grade_class(course)
+    (course / "out/staff/.last-run").unlink()
+    hand_in(course, {"a": work()})
+    assert "a: 6 -> 10" in grade_class(course)
+
+
+@pytest.mark.parametrize(
+    ("setting", "change"),
+    [
+        ("locale.setlocale(locale.LC_CTYPE)", "locale.setlocale(locale.LC_ALL, 'C')"),
+        ("len(logging.root.handlers)", "logging.basicConfig()"),
+        ("logging.getLogger('new').level", "logging.getLogger('new').setLevel(5)"),
+        ("logging.root.isEnabledFor(50)", "logging.disable()"),
+        ("str(numpy.array([1 / 3]))", "numpy.set_printoptions(2)"),
+        ("numpy.geterr()", "numpy.seterr('raise')"),
+        ("len(seen + kept())", "seen.append(kept().append(1))"),
+    ],
+)
+def test_what_a_check_leaves_in_a_library_does_not_reach_the_next_student(make, setting, change):
+    checks = f"""
+        import locale, logging
+        from work import f
+        seen = []
+        def kept(items=[]): return items
+        def test_it():
+            {"import numpy" * ("numpy" in setting)}
+            found = {setting}
+            {change}
+            assert f(found) is None
+    """
+    course = make(checks).root
+    hand_in(course, dict.fromkeys("ab", "def f(x): return x"))
+    grade_class(course, "--jobs", "1")
+    first, second = (
+        json.loads((course / f"out/students/{name}/results.json").read_bytes()) for name in "ab"
+    )
+    assert first["status"] == "graded" and first["criteria"] == second["criteria"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a closed pipe is another error there")
+def test_a_reader_that_leaves_does_not_stop_the_run(course):
+    hand_in(course, {"a": work()})
+    with subprocess.Popen(
+        [*GRADE, "class", "class", "--out", "out"], cwd=course, stdout=subprocess.PIPE
+    ) as run:
+        run.stdout.close()
+    assert run.returncode == 0 and rows(course)["a"]["score"] == "10"
+
+
 def test_a_worker_that_dies_costs_nobody_else_anything(course):
     killer = "\n\ndef test_double():\n    answer = double(21)\n    if answer == 0:\n        __import__('os')._exit(9)\n    assert answer == 42\n"
     (course / "assignment/checks/test_work.py").write_text(

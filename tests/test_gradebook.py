@@ -38,8 +38,8 @@ def test_an_export_is_filled_in_as_it_was_saved(tmp_path, text, platform, score,
     gradebook = book(tmp_path, text.format("", "").encode(encoding), platform=platform)
     assert gradebook.fill(SCORES) == text.format(score, "10").encode(encoding)
     (absent,) = gradebook.absent()
-    assert "Four" in absent and gradebook.warnings(students(PEOPLE), 10) == []
-    assert "is out of 10, but the rubric is out of 100" in gradebook.warnings([], 100)[0]
+    assert "Four" in absent and gradebook.warnings(10) == []
+    assert "is out of 10, but the rubric is out of 100" in gradebook.warnings(100)[0]
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,46 @@ def test_a_name_that_two_share_gets_no_score(tmp_path):
     assert (
         gradebook.fill({**SCORES, "33": 2}).decode() == 'Name,Grade\n"One, Zoë",\nsample three,2\n'
     )
-    assert len(gradebook.warnings(students(PEOPLE), 10)) == 2
+    by_name, *namesakes = gradebook.warnings(10)
+    assert "matched by name" in by_name and gradebook.absent() == []
+    assert ['name in "One, Zoë" differs, or is also' in each for each in namesakes] == [True, True]
+
+
+@pytest.mark.parametrize("row", ["Ann Sample,999", "Nan Other,1"])
+def test_a_row_with_only_the_name_or_only_the_id_is_neither_filled_nor_absent(tmp_path, row):
+    people = {"1": "Ann Sample", "2": "Bob Example"}
+    text = f"Name,SID,Grade\n{row},\nBob Example,2,{{}}\nCy Nobody,3,\n"
+    gradebook = book(tmp_path, text.format(""), people)
+    assert gradebook.fill({"1": 5, "2": 7}).decode() == text.format(7)
+    assert [label[:9] for label in gradebook.absent()] == ["Cy Nobody"]
+    assert gradebook.warnings(10)[-1].startswith("Ann Sample (1) was not filled in")
+
+
+def test_the_worksheet_of_another_assignment_is_not_filled_in_silence(tmp_path):
+    text = "Identifier,Full name,Grade,Maximum grade\nParticipant 9,Ann Sample,,10.00\n"
+    (warning,) = book(tmp_path, text, {"1": "Ann Sample"}, "Moodle").warnings(10)
+    assert "matched by name, not by id" in warning
+
+
+def test_a_canvas_group_is_pointed_out(tmp_path):
+    people = {"31": "teamotter", "33": "threesample"}
+    (warning,) = book(tmp_path, CANVAS.format("", ""), people, "Canvas").warnings(10)
+    assert warning.startswith("teamotter (31) may be a group")
+
+
+def test_a_moodle_worksheet_gives_the_time_and_the_late_mark(tmp_path):
+    text = (
+        "Identifier,Full name,Status,Grade,Maximum grade,Last modified (submission)\n"
+        "Participant 1,Ann Sample,Submitted - 2 hours late,,10.00,2 October 2026\n"
+        "Participant 2,Bob Example,Submitted,,10.00,1 October 2026\n"
+    )
+    people = students({"1": "Ann Sample", "2": "Bob Example"})
+    (tmp_path / "book.csv").write_text(text)
+    Gradebook(tmp_path / "book.csv", "Lab", None, people, "Moodle").pass_on_times()
+    assert [(each.submitted, each.late) for each in people] == [
+        ("2 October 2026", "yes"),
+        ("1 October 2026", ""),
+    ]
 
 
 @pytest.mark.parametrize(

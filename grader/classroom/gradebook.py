@@ -1,19 +1,28 @@
 """Fill in the instructor's own gradebook. Only the cells of graded students change."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from pathlib import Path
 
 from ..errors import UsageError
 from ..results import Points
-from ..text import listing, one_line
+from ..text import listing, one_line, printable
 from .download import Student
-from .roster import KEY_HEADER, NAME_HEADER, id_key, is_canvas_export, match_rows
+from .roster import (
+    KEY_HEADER,
+    NAME_HEADER,
+    fits,
+    id_key,
+    is_canvas_export,
+    match_rows,
+    possible_rows,
+)
 from .tables import inert, number_in, read_table, written
 
 _POSSIBLE = "points possible"
 _SCORE_HEADERS = ("grade", "score", "points", "mark")
+_NO_SCORE = ("", "-", "needs grading", "needs marking")
 _LAST_COLUMN = "end-of-line indicator"
 
 
@@ -52,7 +61,7 @@ class Gradebook:
         ]
         self._maximum: Fraction | None = None
         self._column = self._score_column(title, column, body)
-        self._keys, self._owners = match_rows(
+        self._keys, self._owners, self._is_by_name = match_rows(
             self._header, self._rows, students, platform, self._column
         )
         if students and not self._owners:
@@ -61,6 +70,11 @@ class Gradebook:
                 f'"{students[0].id}". Is it for this course and assignment? '
                 "If so, add a column of such ids."
             )
+        matched = {student.id for student in self._owners.values()}
+        self._unmatched = [student for student in students if student.id not in matched]
+        free = {number: row for number, row in enumerate(self._rows) if number not in self._owners}
+        self._possible_rows = possible_rows(self._header, free, self._unmatched, platform)
+        self._has_groups = platform == "Canvas" and self._is_canvas
 
     @property
     def _is_canvas(self) -> bool:
@@ -125,7 +139,7 @@ class Gradebook:
         for row, student in self._owners.items():
             if student.id in scores and not self._is_excused(row):
                 old, new = self._rows[row][self._column].strip(), scores[student.id]
-                if old not in ("", "-") and number_in(old) != Fraction(str(new)):
+                if old.lower() not in _NO_SCORE and number_in(old) != Fraction(str(new)):
                     self.overwritten.append(f"{student.label}: {old} -> {new}")
                 self._rows[row][self._column] = written(new, self._with_comma)
         return self._table.to_bytes()
@@ -135,24 +149,54 @@ class Gradebook:
         column = f'{"a new column " * self.is_new_column}"{self._header[self._column]}"'
         return f"Gradebook: matched by {keys}, and filled in {column}."
 
-    def absent(self) -> list[str]:
-        """Who handed in nothing."""
-        names = [at for at, cell in enumerate(self._header) if NAME_HEADER.search(cell)]
-        shown = sorted({0, *self._keys, *names[:2]}) if self._owners else [0]
-        return [
-            one_line(", ".join(filter(None, (row[at].strip() for at in shown))))
-            for number, row in enumerate(self._rows)
-            if number not in self._owners and any(row[at].strip() for at in shown)
-        ]
+    def pass_on_times(self) -> None:
+        """A Moodle download has no times, but its worksheet does."""
+        for number, student in self._owners.items():
+            cells = dict(zip(self._header, self._rows[number], strict=False))
+            if time := cells.get("Last modified (submission)", "").strip("- "):
+                is_late = bool(re.search(r"\blate\b", cells.get("Status", "")))
+                student.uploads = [
+                    upload._replace(time=printable(time), late=is_late or None)
+                    for upload in student.uploads
+                ]
 
-    def warnings(self, students: list[Student], max_score: Points) -> list[str]:
-        matched = {student.id for student in self._owners.values()}
+    def _label(self, row: int) -> str:
+        names = [at for at, cell in enumerate(self._header) if NAME_HEADER.search(cell)]
+        cells = (self._rows[row][at].strip() for at in sorted({0, *self._keys, *names[:2]}))
+        return one_line(", ".join(filter(None, cells)))
+
+    def absent(self) -> list[str]:
+        """Who handed in nothing. A row that may be an unmatched student's is a warning instead."""
+        others = set(range(len(self._rows))).difference(self._owners, *self._possible_rows.values())
+        return list(filter(None, map(self._label, sorted(others))))
+
+    def _doubts(self) -> Iterator[str]:
+        if self._is_by_name and any(each.id != each.name for each in self._owners.values()):
+            yield (
+                "Rows were matched by name, not by id. Make sure that the file is for this course "
+                "and assignment."
+            )
+        for student in self._unmatched:
+            rows = listing(
+                f'"{self._label(row)}"' for row in sorted(self._possible_rows[student.id])
+            )
+            if self._possible_rows[student.id]:
+                yield (
+                    f"{student.label} was not filled in: the id or name in {rows} differs, or is "
+                    "also someone else's. Correct the row, or enter the score by hand."
+                )
+            else:
+                yield f"{student.label} has no row in the gradebook, so that score is not in it."
+        for row, student in self._owners.items():
+            if self._has_groups and not fits(student, self._rows[row][0]):
+                yield (
+                    f'{student.label} may be a group. Only "{self._label(row)}" stands for it: any '
+                    "other member is listed as having handed in nothing."
+                )
+
+    def warnings(self, max_score: Points) -> list[str]:
         column = self._header[self._column]
-        said = [
-            f"{student.label} has no row of their own in the gradebook, so that score is not in it."
-            for student in students
-            if student.id not in matched
-        ]
+        said = list(self._doubts())
         said += [
             f"{student.label} is excused (EX), and that was kept."
             for row, student in self._owners.items()

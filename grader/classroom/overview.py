@@ -11,7 +11,6 @@ from .download import Student
 from .store import Stored, has_staff_report
 
 _BINS = 10
-_MAX_MISTAKES = 12
 
 
 class Row(NamedTuple):
@@ -117,11 +116,10 @@ class Overview:
         order = list(self.tallies)
         for mistake in self._mistakes.values():
             mistake.rows.sort(key=_by_name)
-        commonest = sorted(
+        return sorted(
             self._mistakes.values(),
             key=lambda each: (-len(each.rows), order.index(each.criterion), _by_name(each.rows[0])),
         )
-        return commonest[:_MAX_MISTAKES]
 
     def scores(self) -> list[Points]:
         return sorted(row.score for row in self._rows if row.status == "graded")

@@ -19,6 +19,7 @@ _ANONYMOUS = re.compile(r"anon|participant", re.I)
 class Matching(NamedTuple):
     columns: tuple[int, ...]
     owners: dict[int, Student]  # by row
+    is_by_name: bool = False
 
 
 def is_canvas_export(header: list[str]) -> bool:
@@ -55,6 +56,7 @@ _BY_RUN_TOGETHER_NAME: _Way = (
     lambda cell: "".join(_words(cell)),
     lambda student: ["".join(_words(student.name))],
 )
+_NAME_WAYS = (_BY_NAME, _BY_RUN_TOGETHER_NAME)
 
 
 def _by(
@@ -69,13 +71,31 @@ def _by(
     return Matching(columns, {row: owners[key] for row, key in enumerate(keys) if key in owners})
 
 
-def _fits(student: Student, names: str) -> bool:
+def fits(student: Student, names: str) -> bool:
     """Ids of different systems coincide by chance, so a row's name must not contradict."""
     if student.name == student.id or _ANONYMOUS.fullmatch(student.name) or not _words(names):
         return True
     theirs = "".join(_words(student.name))
     is_placeholder = _words(student.name)[:1] == _words(names)[:1]
     return is_placeholder or any(len(word) > 1 and word in theirs for word in _words(names))
+
+
+def _name_columns(header: list[str]) -> list[int]:
+    return [
+        at
+        for at, cell in enumerate(header)
+        if NAME_HEADER.search(cell) and not re.search("user", cell, re.I)
+    ]
+
+
+def _readings(
+    header: list[str], columns: list[int], platform: str
+) -> Iterator[tuple[_Way, tuple[int, ...]]]:
+    named = _name_columns(header)
+    for way in (_BY_ID, _BY_EMAIL, *[_BY_PARTICIPANT] * (platform == "Moodle"), *_NAME_WAYS):
+        yield from ((way, (at,)) for at in columns)
+        if way is _BY_NAME and len(named) > 1:
+            yield way, tuple(named[:2])
 
 
 def _matchings(
@@ -85,29 +105,40 @@ def _matchings(
     columns: list[int],
     platform: str,
 ) -> Iterator[Matching]:
-    named = [
-        at
-        for at, cell in enumerate(header)
-        if NAME_HEADER.search(cell) and not re.search("user", cell, re.I)
-    ]
-    ways = [
-        _BY_ID,
-        _BY_EMAIL,
-        *[_BY_PARTICIPANT] * (platform == "Moodle"),
-        _BY_NAME,
-        _BY_RUN_TOGETHER_NAME,
-    ]
-    for way in ways:
-        spans = [(at,) for at in columns] + [tuple(named[:2])] * (
-            way is _BY_NAME and len(named) > 1
-        )
-        for span in spans:
-            owners = _by(way, span, rows, students).owners
-            names = {row: " ".join(rows[row][at] for at in named) for row in owners}
-            yield Matching(
-                span,
-                {row: student for row, student in owners.items() if _fits(student, names[row])},
-            )
+    names = [" ".join(row[at] for at in _name_columns(header)) for row in rows]
+    for way, span in _readings(header, columns, platform):
+        owners = _by(way, span, rows, students).owners
+        fitting = {row: student for row, student in owners.items() if fits(student, names[row])}
+        yield Matching(span, fitting, way in _NAME_WAYS)
+
+
+def _without_namesakes(best: Matching, found: list[Matching], rows: list[list[str]]) -> Matching:
+    """Where a column has the ids of most, a row with another id there is someone else's."""
+    for ids in (each for each in found if best.is_by_name and not each.is_by_name):
+        agreeing = sum(best.owners.get(row) is student for row, student in ids.owners.items())
+        if 2 * agreeing >= len(best.owners):
+            owners = {
+                row: student
+                for row, student in best.owners.items()
+                if row in ids.owners or not rows[row][ids.columns[0]].strip()
+            }
+            return best._replace(owners=owners)
+    return best
+
+
+def possible_rows(
+    header: list[str], rows: dict[int, list[str]], students: list[Student], platform: str
+) -> dict[str, set[int]]:
+    """By student id, the rows that have anything in common with them."""
+    columns = [at for at, cell in enumerate(header) if KEY_HEADER.search(cell)] or [0]
+    possible: dict[str, set[int]] = {student.id: set() for student in students}
+    for (read, keys_of), span in _readings(header, columns, platform):
+        by_key: dict[str, set[int]] = {}
+        for number, row in rows.items():
+            by_key.setdefault(read(" ".join(row[at] for at in span)), set()).add(number)
+        for student in students:
+            possible[student.id].update(*(by_key.get(key, ()) for key in keys_of(student) if key))
+    return possible
 
 
 def match_rows(
@@ -124,7 +155,7 @@ def match_rows(
         )
         if found and found[0].owners:
             _refuse_rivals(header, found)
-            return found[0]
+            return _without_namesakes(found[0], found, rows)
     return Matching((0,), {})
 
 
@@ -136,6 +167,5 @@ def _refuse_rivals(header: list[str], found: list[Matching]) -> None:
                 one, other = (header[each.columns[0]] for each in (best, rival))
                 raise UsageError(
                     f'The gradebook\'s columns "{one}" and "{other}" put {student.name} in '
-                    "different "
-                    "rows. Remove the column that does not identify these submissions."
+                    "different rows. Remove the column that does not identify these submissions."
                 )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ..intake import Template
 from .adjustments import Change
 from .download import Student
+from .last_run import LastRun
 from .overview import Overview
 from .store import Store, Stored, key_of
 from .workers import Pool, Task
@@ -18,23 +19,24 @@ class ClassRun:
     setting: str
     changes: dict[str, list[Change]]
     on_done: Callable[[], None]
+    last_run: LastRun
     overview: Overview = field(default_factory=Overview)
     graded: int = 0
     moved: list[str] = field(default_factory=list)
+    standings: dict[str, str] = field(default_factory=dict)
 
     def grade(self, students: list[Student], pool: Pool) -> None:
         by_folder = {student.folder: student for student in students}
-        before: dict[str, str] = {}
+        before = dict(self.last_run.standings)
         self.store.sweep()
         for task, stored in pool.run(self._tasks(students, before)):
-            student = by_folder[task.folder]
             self.graded += task.known is None
-            if before.get(task.folder, _standing(stored)) != _standing(stored):
-                self.moved.append(
-                    f"{task.submission.name}: {before[task.folder]} -> {_standing(stored)}"
-                )
-            self._done(student, stored)
-        self.moved.sort()
+            self._done(by_folder[task.folder], stored)
+        self.moved = sorted(
+            f"{by_folder[folder].label}: {before[folder]} -> {now}"
+            for folder, now in self.standings.items()
+            if before.get(folder, now) != now
+        )
 
     def _tasks(self, students: list[Student], before: dict[str, str]) -> Iterator[Task]:
         for student in students:
@@ -48,11 +50,12 @@ class ClassRun:
                 self._done(student, stored)
                 continue
             if stored:
-                before[student.folder] = _standing(stored)
+                before.setdefault(student.folder, _standing(stored))
             known = stored.result if stored and stored.key == key else None
             yield Task(student.folder, key, submission, changes, known)
 
     def _done(self, student: Student, stored: Stored) -> None:
+        self.standings[student.folder] = _standing(stored)
         self.overview.add(student, stored)
         self.on_done()
 

@@ -1,7 +1,8 @@
-"""Processes that each hold a warm grader. One that dies is replaced."""
+"""Processes that each hold a warm grader. One that dies, or is spent, is replaced."""
 
 import contextlib
 import gc
+import io
 import multiprocessing
 import os
 import signal
@@ -33,18 +34,28 @@ class Task(NamedTuple):
     tries: int = 1
 
 
+class _Done(NamedTuple):
+    stored: Stored
+    is_spent: bool  # the worker is no longer as it began, so the next student needs a new one
+
+
 def _settle() -> None:
     """Each student process evicts what the CPU has cached of this one, so keep that small."""
     gc.freeze()
-    gc.set_threshold(1000)
+    gc.set_threshold(1000)  # so that new objects reuse the memory of recent ones
     if sys.platform == "linux":
         from ..sandbox.compacting import use_huge_pages
 
         use_huge_pages()
 
 
+def _leave(*_: object) -> None:
+    sys.stderr = io.StringIO()  # in the midst of an import, this may surface as another error
+    raise KeyboardInterrupt
+
+
 def _serve(pipe: Any, rubric: Rubric, store: Store, secrets: list[Path], core: int | None) -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _leave)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent gets Ctrl-C too, and then ends us
     gc.set_threshold(100_000)  # start-up makes much that lasts, and little garbage
     if core is not None and sys.platform == "linux":
@@ -52,31 +63,25 @@ def _serve(pipe: Any, rubric: Rubric, store: Store, secrets: list[Path], core: i
     with contextlib.suppress(KeyboardInterrupt, EOFError, ConnectionError):
         try:
             with contextlib.closing(Sandbox(rubric.limits, [rubric.root, *secrets])) as box:
+                from ..checks.libraries import library_settings
                 from ..grading import Grader
 
                 with Grader(rubric, box) as grader:
                     pipe.send(grader.protection)
                     _settle()
+                    settings = library_settings()
                     while True:
                         task = pipe.recv()
-                        result = task.known or grader.grade(task.submission)
-                        # A fault may have been the machine's, so the next run tries again.
-                        is_sound = all(
-                            check.outcome != "error"
-                            for each in result.criteria
-                            for check in each.checks
-                        )
-                        pipe.send(
-                            store.publish(
-                                task.folder,
-                                task.key * is_sound,
-                                result,
-                                task.submission,
-                                task.changes,
-                            )
-                        )
+                        stored = _publish(store, task, task.known or grader.grade(task.submission))
+                        pipe.send(_Done(stored, library_settings() != settings))
         except UsageError as error:
             pipe.send(UsageError(str(error)))
+
+
+def _publish(store: Store, task: Task, result: Result) -> Stored:
+    # A fault may have been the machine's, so the next run tries again.
+    is_sound = all(check.outcome != "error" for each in result.criteria for check in each.checks)
+    return store.publish(task.folder, task.key * is_sound, result, task.submission, task.changes)
 
 
 class _Worker:
@@ -102,7 +107,7 @@ class _Worker:
 
 
 def _read_ahead(tasks: Iterator[Task]) -> list[Task]:
-    """While the workers are busy. Several in a row cost far less than one at a time."""
+    """Several in a row cost far less than one at a time. The next to grade is last."""
     ahead: list[Task] = []
     size = 0
     while len(ahead) < _AHEAD and size < _AHEAD_BYTES and (task := next(tasks, None)):
@@ -168,7 +173,11 @@ class Pool(contextlib.AbstractContextManager["Pool"]):
             if isinstance(message, Protection):
                 worker.protection, self._failed_starts = message, 0
             elif message and task:
-                yield task, message
+                if message.is_spent:
+                    worker.pipe.close()
+                    worker.process.join(10)
+                    self._workers[at] = _Worker(worker.core, *self._arguments)
+                yield task, message.stored
             else:
                 self._failed_starts += worker.protection is None
                 if self._failed_starts > _TRIES * len(self._workers):

@@ -12,6 +12,7 @@ from ..classroom import outputs
 from ..classroom.adjustments import read_adjustments
 from ..classroom.download import Download, read_download
 from ..classroom.gradebook import Gradebook
+from ..classroom.last_run import LastRun, read_last_run, write_last_run
 from ..classroom.platforms import Hints
 from ..classroom.run import ClassRun
 from ..classroom.store import Store
@@ -59,7 +60,7 @@ def _say_list(heading: str, lines: list[str]) -> None:
         for line in lines[:_MAX_LISTED]:
             say(f"  {one_line(line)}")
         if len(lines) > _MAX_LISTED:
-            say(f"  and {len(lines) - _MAX_LISTED} more")
+            say(f"  and {len(lines) - _MAX_LISTED} more, in index.html")
 
 
 @click.command()
@@ -125,16 +126,22 @@ def command(
         gradebook = gradebook_path and Gradebook(
             gradebook_path, rubric.title, column, students, download.platform
         )
+        if gradebook and download.platform == "Moodle":
+            gradebook.pass_on_times()
         protection = pool.protection()
         heed_protection(protection, require_sandbox)
         changes = read_adjustments(store.root, students)
         template = read_template(rubric.template_folder, rubric.files)
         with _progress(len(students)) as step:
-            run = ClassRun(
-                store, template, fingerprint.of_setting(rubric, protection), changes, step
-            )
+            setting = fingerprint.of_setting(rubric, protection)
+            run = ClassRun(store, template, setting, changes, step, read_last_run(store.root))
             run.grade(students, pool)
-    lists = _loose_ends(download, store)
+    lists = {"Scores that moved": run.moved, **_loose_ends(download, store)}
+    if changes and run.last_run.title not in ("", rubric.title):
+        lists["Check the adjustments"] = [
+            f'This folder last held "{run.last_run.title}", and its adjustments.csv was applied to '
+            f"{count(len(changes), 'student')}. If that was another assignment, use another --out."
+        ]
     lists["Above the maximum"] = [
         f"{row.student.label}: {row.score}"
         for row in run.overview.rows
@@ -147,7 +154,7 @@ def command(
         say(one_line(gradebook.method()))
         lists["Other scores in the gradebook were replaced"] = gradebook.overwritten
         lists["Handed in nothing"] = gradebook.absent()
-        lists["Check the gradebook"] = gradebook.warnings(students, rounded(rubric.points))
+        lists["Check the gradebook"] = gradebook.warnings(rounded(rubric.points))
     elif filled.exists():
         lists["Check the gradebook"] = [
             f"{filled.name} is from an earlier run. Use --gradebook to fill it in again."
@@ -166,6 +173,7 @@ def command(
     for heading, lines in {"Scores that moved": run.moved, "Need review": review, **lists}.items():
         _say_list(heading, lines)
     say(f"Wrote {', '.join(shown_path(out / name) for name in files)}")
+    write_last_run(store.root, LastRun(rubric.title, run.standings))
 
 
 def _loose_ends(download: Download, store: Store) -> dict[str, list[str]]:

@@ -1,5 +1,6 @@
 """The short summary in the terminal."""
 
+import os
 import sys
 
 import click
@@ -27,7 +28,11 @@ def say(text: str, *, err: bool = False) -> None:
         line.replace("::", ": :", 1) if click.unstyle(line).lstrip().startswith("::") else line
         for line in lines
     )
-    click.echo(inert.encode(encoding, "backslashreplace").decode(encoding), err=err)
+    try:
+        click.echo(inert.encode(encoding, "backslashreplace").decode(encoding), err=err)
+    except BrokenPipeError:  # as after `| head`; the files must still be written
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2 if err else 1)
 
 
 def _table(result: Result) -> list[str]:
