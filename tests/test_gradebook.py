@@ -72,18 +72,33 @@ def test_a_name_that_two_share_gets_no_score(tmp_path):
         gradebook.fill({**SCORES, "33": 2}).decode() == 'Name,Grade\n"One, Zoë",\nsample three,2\n'
     )
     by_name, *namesakes = gradebook.warnings(10)
-    assert "matched by name" in by_name and gradebook.absent() == []
+    assert "matched by name" in by_name
+    assert gradebook.absent() == ["One, Zoë, unless this is Zoë One (31) or Zoë One (32)"]
     assert ['name in "One, Zoë" differs, or is also' in each for each in namesakes] == [True, True]
 
 
 @pytest.mark.parametrize("row", ["Ann Sample,999", "Nan Other,1"])
-def test_a_row_with_only_the_name_or_only_the_id_is_neither_filled_nor_absent(tmp_path, row):
+def test_a_row_with_only_the_name_or_only_the_id_is_left_and_pointed_out(tmp_path, row):
     people = {"1": "Ann Sample", "2": "Bob Example"}
     text = f"Name,SID,Grade\n{row},\nBob Example,2,{{}}\nCy Nobody,3,\n"
     gradebook = book(tmp_path, text.format(""), people)
     assert gradebook.fill({"1": 5, "2": 7}).decode() == text.format(7)
-    assert [label[:9] for label in gradebook.absent()] == ["Cy Nobody"]
+    doubtful, absent = gradebook.absent()
+    assert doubtful.endswith("unless this is Ann Sample (1)") and "unless" not in absent
     assert gradebook.warnings(10)[-1].startswith("Ann Sample (1) was not filled in")
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "people"),
+    [
+        ("Name,Note", ["Ann Sample,", "Zoë One,"], {"Ann Sample": "Ann Sample", "Zoe One": "Zoe One"}),
+        ("Name,Email", ["A One,a.one@x", "B Two,b.two2@x"], {"a.one": "a.one", "b.two": "b.two"}),
+        ("Name,SID", ["Ann Sample,1", "Zoë One,2"], {"1": "Ann Sample", "z@x": "Zoë One"}),
+    ],
+)  # fmt: skip
+def test_a_name_counts_where_no_number_contradicts_it(tmp_path, header, rows, people):
+    filled = book(tmp_path, "\n".join([header, *rows]), people).fill(dict.fromkeys(people, 7))
+    assert filled.decode().splitlines()[1:] == [f"{row},7" for row in rows]
 
 
 def test_the_worksheet_of_another_assignment_is_not_filled_in_silence(tmp_path):
@@ -93,8 +108,9 @@ def test_the_worksheet_of_another_assignment_is_not_filled_in_silence(tmp_path):
 
 
 def test_a_canvas_group_is_pointed_out(tmp_path):
-    people = {"31": "teamotter", "33": "threesample"}
-    (warning,) = book(tmp_path, CANVAS.format("", ""), people, "Canvas").warnings(10)
+    people = {"31": "teamotter", "33": "李明"}
+    text = CANVAS.format("", "").replace("Three, Sample", "李, 明")
+    (warning,) = book(tmp_path, text, people, "Canvas").warnings(10)
     assert warning.startswith("teamotter (31) may be a group")
 
 

@@ -166,9 +166,16 @@ class Gradebook:
         return one_line(", ".join(filter(None, cells)))
 
     def absent(self) -> list[str]:
-        """Who handed in nothing. A row that may be an unmatched student's is a warning instead."""
-        others = set(range(len(self._rows))).difference(self._owners, *self._possible_rows.values())
-        return list(filter(None, map(self._label, sorted(others))))
+        """Who handed in nothing."""
+        claimants: dict[int, list[str]] = {}
+        for student in self._unmatched:
+            for row in self._possible_rows[student.id]:
+                claimants.setdefault(row, []).append(student.label)
+        return [
+            label + f", unless this is {' or '.join(claimants.get(row, ()))}" * (row in claimants)
+            for row in range(len(self._rows))
+            if row not in self._owners and (label := self._label(row))
+        ]
 
     def _doubts(self) -> Iterator[str]:
         if self._is_by_name and any(each.id != each.name for each in self._owners.values()):
@@ -183,7 +190,7 @@ class Gradebook:
             if self._possible_rows[student.id]:
                 yield (
                     f"{student.label} was not filled in: the id or name in {rows} differs, or is "
-                    "also someone else's. Correct the row, or enter the score by hand."
+                    "also someone else's. Find their row, and correct it or fill it in by hand."
                 )
             else:
                 yield f"{student.label} has no row in the gradebook, so that score is not in it."

@@ -77,7 +77,8 @@ def fits(student: Student, names: str) -> bool:
         return True
     theirs = "".join(_words(student.name))
     is_placeholder = _words(student.name)[:1] == _words(names)[:1]
-    return is_placeholder or any(len(word) > 1 and word in theirs for word in _words(names))
+    parts = [word for word in (*_words(names), "".join(_words(names))) if len(word) > 1]
+    return is_placeholder or any(part in theirs for part in parts)
 
 
 def _name_columns(header: list[str]) -> list[int]:
@@ -113,14 +114,16 @@ def _matchings(
 
 
 def _without_namesakes(best: Matching, found: list[Matching], rows: list[list[str]]) -> Matching:
-    """Where a column has the ids of most, a row with another id there is someone else's."""
+    """Where a column has the numbers of most, a row with another number there is someone else's."""
     for ids in (each for each in found if best.is_by_name and not each.is_by_name):
         agreeing = sum(best.owners.get(row) is student for row, student in ids.owners.items())
         if 2 * agreeing >= len(best.owners):
             owners = {
                 row: student
                 for row, student in best.owners.items()
-                if row in ids.owners or not rows[row][ids.columns[0]].strip()
+                if row in ids.owners
+                or not student.id.isdigit()
+                or not rows[row][ids.columns[0]].strip()
             }
             return best._replace(owners=owners)
     return best
@@ -131,6 +134,8 @@ def possible_rows(
 ) -> dict[str, set[int]]:
     """By student id, the rows that have anything in common with them."""
     columns = [at for at, cell in enumerate(header) if KEY_HEADER.search(cell)] or [0]
+    if platform == "Canvas" and is_canvas_export(header):
+        columns = [0]  # its ids have been tried, and the other columns hold those of other systems
     possible: dict[str, set[int]] = {student.id: set() for student in students}
     for (read, keys_of), span in _readings(header, columns, platform):
         by_key: dict[str, set[int]] = {}

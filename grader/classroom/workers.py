@@ -176,6 +176,7 @@ class Pool(contextlib.AbstractContextManager["Pool"]):
                 if message.is_spent:
                     worker.pipe.close()
                     worker.process.join(10)
+                    worker.process.kill()
                     self._workers[at] = _Worker(worker.core, *self._arguments)
                 yield task, message.stored
             else:
