@@ -13,6 +13,7 @@ from .roster import (
     KEY_HEADER,
     NAME_HEADER,
     fits,
+    has_canvas_ids,
     id_key,
     is_canvas_export,
     match_rows,
@@ -74,7 +75,7 @@ class Gradebook:
         self._unmatched = [student for student in students if student.id not in matched]
         free = {number: row for number, row in enumerate(self._rows) if number not in self._owners}
         self._possible_rows = possible_rows(self._header, free, self._unmatched, platform)
-        self._has_groups = platform == "Canvas" and self._is_canvas
+        self._has_groups = has_canvas_ids(self._header, platform)
 
     @property
     def _is_canvas(self) -> bool:
@@ -184,10 +185,8 @@ class Gradebook:
                 "and assignment."
             )
         for student in self._unmatched:
-            rows = listing(
-                f'"{self._label(row)}"' for row in sorted(self._possible_rows[student.id])
-            )
-            if self._possible_rows[student.id]:
+            if possible := sorted(self._possible_rows[student.id]):
+                rows = listing(f'"{self._label(row)}"' for row in possible)
                 yield (
                     f"{student.label} was not filled in: the id or name in {rows} differs, or is "
                     "also someone else's. Find their row, and correct it or fill it in by hand."

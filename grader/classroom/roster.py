@@ -26,6 +26,11 @@ def is_canvas_export(header: list[str]) -> bool:
     return [cell.strip() for cell in header[:2]] == ["Student", "ID"]
 
 
+def has_canvas_ids(header: list[str], platform: str) -> bool:
+    """Whether the download and the gradebook both come from Canvas."""
+    return platform == "Canvas" and is_canvas_export(header)
+
+
 def id_key(text: str) -> str:
     return re.sub(r"(?<=\d)[.,]0+$", "", text.strip()).lstrip("#'").lstrip("0").casefold()
 
@@ -106,7 +111,8 @@ def _matchings(
     columns: list[int],
     platform: str,
 ) -> Iterator[Matching]:
-    names = [" ".join(row[at] for at in _name_columns(header)) for row in rows]
+    named = _name_columns(header)
+    names = [" ".join(row[at] for at in named) for row in rows]
     for way, span in _readings(header, columns, platform):
         owners = _by(way, span, rows, students).owners
         fitting = {row: student for row, student in owners.items() if fits(student, names[row])}
@@ -133,8 +139,10 @@ def possible_rows(
     header: list[str], rows: dict[int, list[str]], students: list[Student], platform: str
 ) -> dict[str, set[int]]:
     """By student id, the rows that have anything in common with them."""
+    if not students:
+        return {}
     columns = [at for at, cell in enumerate(header) if KEY_HEADER.search(cell)] or [0]
-    if platform == "Canvas" and is_canvas_export(header):
+    if has_canvas_ids(header, platform):
         columns = [0]  # its ids have been tried, and the other columns hold those of other systems
     possible: dict[str, set[int]] = {student.id: set() for student in students}
     for (read, keys_of), span in _readings(header, columns, platform):
@@ -150,7 +158,7 @@ def match_rows(
     header: list[str], rows: list[list[str]], students: list[Student], platform: str, skip: int
 ) -> Matching:
     """`skip` is the column of scores."""
-    if platform == "Canvas" and is_canvas_export(header):
+    if has_canvas_ids(header, platform):
         return _by(_BY_ID, (1,), rows, students)  # the same ids; a group has no member's name
     columns = [at for at in range(len(header)) if at != skip]
     # Marks or partners may look like ids, so other columns count only if no likely one does.

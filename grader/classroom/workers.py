@@ -105,6 +105,11 @@ class _Worker:
             raise message
         return message
 
+    def await_end(self) -> None:
+        """Once its pipe is closed. It gets time to clear up its sandbox."""
+        self.process.join(10)
+        self.process.kill()
+
 
 def _read_ahead(tasks: Iterator[Task]) -> list[Task]:
     """Several in a row cost far less than one at a time. The next to grade is last."""
@@ -141,8 +146,7 @@ class Pool(contextlib.AbstractContextManager["Pool"]):
             if worker.task or not worker.protection:
                 worker.process.terminate()
         for worker in self._workers:
-            worker.process.join(10)
-            worker.process.kill()
+            worker.await_end()
 
     def protection(self) -> Protection:
         """Waits for a worker. Raises UsageError if the assignment is broken."""
@@ -175,8 +179,7 @@ class Pool(contextlib.AbstractContextManager["Pool"]):
             elif message and task:
                 if message.is_spent:
                     worker.pipe.close()
-                    worker.process.join(10)
-                    worker.process.kill()
+                    worker.await_end()
                     self._workers[at] = _Worker(worker.core, *self._arguments)
                 yield task, message.stored
             else:

@@ -136,7 +136,7 @@ def command(
             setting = fingerprint.of_setting(rubric, protection)
             run = ClassRun(store, template, setting, changes, step, read_last_run(store.root))
             run.grade(students, pool)
-    lists = {"Scores that moved": run.moved, **_loose_ends(download, store)}
+    moved, lists = {"Scores that moved": run.moved}, _loose_ends(download, store)
     if changes and run.last_run.title not in ("", rubric.title):
         lists["Check the adjustments"] = [
             f'This folder last held "{run.last_run.title}", and its adjustments.csv was applied to '
@@ -161,7 +161,7 @@ def command(
         ]
     if download.platform == "Moodle":
         files["moodle-feedback.zip"] = outputs.moodle_feedback_zip(run.overview, store)
-    files["index.html"] = outputs.index_html(rubric.title, run.overview, lists)
+    files["index.html"] = outputs.index_html(rubric.title, run.overview, moved | lists)
     for name, content in files.items():
         write_whole(store.root / name, content)
     say(f"Graded {run.graded}; {len(students) - run.graded} unchanged.")
@@ -170,7 +170,7 @@ def command(
         for row in run.overview.rows
         if row.status == "review"
     ]
-    for heading, lines in {"Scores that moved": run.moved, "Need review": review, **lists}.items():
+    for heading, lines in {**moved, "Need review": review, **lists}.items():
         _say_list(heading, lines)
     say(f"Wrote {', '.join(shown_path(out / name) for name in files)}")
     write_last_run(store.root, LastRun(rubric.title, run.standings))

@@ -32,6 +32,7 @@ class Channel:
         self._queued += _pack_header(_MARK, len(data)) + data
 
     def send(self, data: bytes) -> None:
+        # Not by way of `queue`: each further function costs a new process pages to copy.
         rest: bytes | memoryview = self._queued + _pack_header(_MARK, len(data)) + data
         self._queued = b""
         while True:

@@ -222,6 +222,7 @@ class Decoder:
 
 
 def _is_flat(value: Any) -> bool:
+    """Such a value repeats nothing, so the limit on a message's length already bounds it."""
     return type(value) is tuple and SCALARS.issuperset(map(type, value))
 
 
