@@ -268,6 +268,15 @@ def test_a_worker_that_dies_costs_nobody_else_anything(course):
     ]
 
 
+def test_a_slow_submission_cuts_a_turn_short_and_nobody_is_left_out(course):
+    slow = work() + "\nimport time\ntime.sleep(0.2)"
+    hand_in(
+        course, {f"s{number:02}": slow if number in (1, 17) else work() for number in range(20)}
+    )
+    assert "Graded 20; 0 unchanged." in grade_class(course, "--jobs", "1")
+    assert [row["score"] for row in rows(course).values()] == ["10"] * 20
+
+
 def test_wrong_calls(course):
     hand_in(course, {"a": work()})
     os.mkdir(course / "empty")

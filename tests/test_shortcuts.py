@@ -8,7 +8,7 @@ import sys
 import pytest
 from support import checks_of, outcomes, skip_unless_ci
 
-from grader.classroom.workers import Task, _read_ahead
+from grader.classroom.workers import Task, _top_up
 from grader.intake import Submission
 from grader.reports.highlight import highlighted_lines
 from grader.sandbox.channel import Channel
@@ -201,5 +201,6 @@ def test_punctuation_is_escaped_and_does_not_hide_what_follows():
 @pytest.mark.parametrize(("size", "count"), [(10, 32), (600_000, 2), (30_000_000, 1)])
 def test_large_submissions_are_not_read_far_ahead(size, count):
     submission = Submission("sample", {"work.py": bytes(size)})
-    ahead = _read_ahead(Task(str(number), "", submission, [], None) for number in range(100))
-    assert [ahead.pop().folder for _ in ahead[:]] == list(map(str, range(count)))
+    waiting = []
+    _top_up(waiting, (Task(str(number), "", submission, [], None) for number in range(100)), 2)
+    assert [task.folder for task in waiting] == list(map(str, range(count)))

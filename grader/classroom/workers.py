@@ -3,11 +3,13 @@
 import contextlib
 import gc
 import io
+import math
 import multiprocessing
 import os
 import signal
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,7 +24,8 @@ from .adjustments import Change
 from .store import Store, Stored
 
 _TRIES = 2
-_AHEAD, _AHEAD_BYTES = 32, 1_000_000
+# A worker's turn. Reading, grading and reporting each cost less when several come in a row.
+_TURN_TASKS, _TURN_BYTES, _TURN_SECONDS = 16, 500_000, 0.5
 
 
 class Task(NamedTuple):
@@ -35,7 +38,7 @@ class Task(NamedTuple):
 
 
 class _Done(NamedTuple):
-    stored: Stored
+    stored: list[Stored]  # for the first tasks of the turn; the rest were not begun
     is_spent: bool  # the worker is no longer as it began, so the next student needs a new one
 
 
@@ -71,11 +74,26 @@ def _serve(pipe: Any, rubric: Rubric, store: Store, secrets: list[Path], core: i
                     _settle()
                     settings = library_settings()
                     while True:
-                        task = pipe.recv()
-                        stored = _publish(store, task, task.known or grader.grade(task.submission))
-                        pipe.send(_Done(stored, library_settings() != settings))
+                        done = _take_turn(
+                            pipe.recv(), grader.grade, store, lambda: library_settings() != settings
+                        )
+                        pipe.send(done)
         except UsageError as error:
             pipe.send(UsageError(str(error)))
+
+
+def _take_turn(
+    tasks: list[Task],
+    grade: Callable[[Submission], Result],
+    store: Store,
+    is_spent: Callable[[], bool],
+) -> _Done:
+    until, graded = time.monotonic() + _TURN_SECONDS, []
+    for task in tasks:
+        graded.append((task, task.known or grade(task.submission)))
+        if is_spent() or time.monotonic() > until:
+            break
+    return _Done([_publish(store, *each) for each in graded], is_spent())
 
 
 def _publish(store: Store, task: Task, result: Result) -> Stored:
@@ -93,7 +111,7 @@ class _Worker:
         self.process.start()
         theirs.close()
         self.protection: Protection | None = None
-        self.task: Task | None = None
+        self.tasks: list[Task] = []
 
     def receive(self) -> Any:
         """None if the worker has died."""
@@ -111,14 +129,27 @@ class _Worker:
         self.process.kill()
 
 
-def _read_ahead(tasks: Iterator[Task]) -> list[Task]:
-    """Several in a row cost far less than one at a time. The next to grade is last."""
-    ahead: list[Task] = []
-    size = 0
-    while len(ahead) < _AHEAD and size < _AHEAD_BYTES and (task := next(tasks, None)):
-        ahead.insert(0, task)
-        size += sum(map(len, task.submission.files.values()))
-    return ahead
+def _top_up(waiting: list[Task], tasks: Iterator[Task], turns: int) -> None:
+    size = sum(map(_size, waiting))
+    while len(waiting) < turns * _TURN_TASKS and size < turns * _TURN_BYTES:
+        if (task := next(tasks, None)) is None:
+            return
+        waiting.append(task)
+        size += _size(task)
+
+
+def _size(task: Task) -> int:
+    return sum(map(len, task.submission.files.values()))
+
+
+def _next_turn(waiting: list[Task], workers: int) -> list[Task]:
+    """A second try is made alone, so that only the submission that kills a worker pays for it."""
+    again = [at for at, task in enumerate(waiting) if task.tries > 1]
+    if again:
+        return [waiting.pop(again[0])]
+    turn = waiting[: min(_TURN_TASKS, math.ceil(len(waiting) / workers))]
+    del waiting[: len(turn)]
+    return turn
 
 
 def usable_cores() -> list[int]:
@@ -143,7 +174,7 @@ class Pool(contextlib.AbstractContextManager["Pool"]):
     def __exit__(self, *error: Any) -> None:
         for worker in self._workers:
             worker.pipe.close()
-            if worker.task or not worker.protection:
+            if worker.tasks or not worker.protection:
                 worker.process.terminate()
         for worker in self._workers:
             worker.await_end()
@@ -157,13 +188,14 @@ class Pool(contextlib.AbstractContextManager["Pool"]):
     def run(self, tasks: Iterator[Task]) -> Iterator[tuple[Task, Stored]]:
         waiting: list[Task] = []
         while True:
-            for worker in (each for each in self._workers if each.protection and not each.task):
-                worker.task = waiting.pop() if waiting else next(tasks, None)
-                if worker.task:
+            for worker in (each for each in self._workers if each.protection and not each.tasks):
+                _top_up(waiting, tasks, 1)
+                worker.tasks = _next_turn(waiting, len(self._workers))
+                if worker.tasks:
                     with contextlib.suppress(OSError):  # its death is noticed below
-                        worker.pipe.send(worker.task)
-            waiting = waiting or _read_ahead(tasks)
-            if not waiting and not any(worker.task for worker in self._workers):
+                        worker.pipe.send(worker.tasks)
+            _top_up(waiting, tasks, len(self._workers))
+            if not waiting and not any(worker.tasks for worker in self._workers):
                 return
             yield from self._listen(waiting)
 
@@ -172,30 +204,29 @@ class Pool(contextlib.AbstractContextManager["Pool"]):
         for at, worker in enumerate(self._workers):
             if worker.pipe not in ready:
                 continue
-            message, task = worker.receive(), worker.task
-            worker.task = None
+            message, tasks = worker.receive(), worker.tasks
+            worker.tasks = []
             if isinstance(message, Protection):
                 worker.protection, self._failed_starts = message, 0
-            elif message and task:
+            elif message:
                 if message.is_spent:
                     worker.pipe.close()
                     worker.await_end()
                     self._workers[at] = _Worker(worker.core, *self._arguments)
-                yield task, message.stored
+                waiting[:0] = tasks[len(message.stored) :]
+                yield from zip(tasks, message.stored, strict=False)
             else:
                 self._failed_starts += worker.protection is None
                 if self._failed_starts > _TRIES * len(self._workers):
                     raise RuntimeError("no worker process would start")
                 worker.process.kill()
                 self._workers[at] = _Worker(worker.core, *self._arguments)
-                if task and task.tries < _TRIES:
-                    waiting.append(task._replace(tries=task.tries + 1))
-                elif task:
-                    result = _ungraded(self._rubric, task.submission, worker.protection)
-                    yield (
-                        task,
-                        self._store.publish(task.folder, "", result, task.submission, task.changes),
-                    )
+                for task in tasks:
+                    if task.tries < _TRIES:
+                        waiting.append(task._replace(tries=task.tries + 1))
+                    else:
+                        result = _ungraded(self._rubric, task.submission, worker.protection)
+                        yield task, _publish(self._store, task._replace(key=""), result)
 
 
 def _ungraded(rubric: Rubric, submission: Submission, protection: Protection | None) -> Result:
