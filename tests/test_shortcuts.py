@@ -141,7 +141,7 @@ sys.addaudithook(lambda event, args: event == "ctypes.dlsym" and print(args[1]))
 import grader.sandbox.server
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert set(run.stdout.split()) <= {"fork"}
+    assert set(run.stdout.split()) <= {"fork", "_Fork"}
 
 
 def test_a_server_that_may_not_remap_its_libraries_goes_without(monkeypatch):

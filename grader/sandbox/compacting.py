@@ -19,8 +19,11 @@ from .confine.libc import call, prepared
 assert sys.platform != "win32"
 
 _HUGE_PAGE = 2 << 20
+_LARGE = _HUGE_PAGE // 2
 _MADV_HUGEPAGE, _MADV_COLLAPSE = 14, 25
 _MOVE_TO_ADDRESS = 3
+_RUN_BY_EVERY_CHILD = ("libffi", "_ctypes", "_json", "_socket", "_struct")
+_ANONYMOUS = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS
 _CODE, _DATA = mmap.PROT_READ | mmap.PROT_EXEC, mmap.PROT_READ | mmap.PROT_WRITE
 # Python's allocator of small objects. If these come to be wrong, only speed is lost.
 _POOL, _POOL_HEADER, _BLOCK_STEP, _LARGEST_BLOCK = 16384, 48, 16, 512
@@ -43,15 +46,33 @@ def compact() -> None:
         _plug_heap()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)
+    if sys.platform == "linux":
+        use_huge_pages()
     gc.freeze()  # keeps the collector from touching every page in each child
 
 
 def use_huge_pages() -> None:
-    """For the heap of a process that does not fork. Only a wish, which Linux 6.1 can grant."""
+    """For the heap. Only a wish, which Linux 6.1 can grant.
+
+    A fork then shares it in a third of the time, even where a write has split a page again.
+    """
     with contextlib.suppress(OSError):
         for start, end, rights, file in _mappings():
-            if rights == "rw-p" and not file.startswith("/") and end - start > _HUGE_PAGE:
-                prepared("madvise", start, end - start, _MADV_COLLAPSE)()
+            if rights == "rw-p" and file.strip() in ("", "[heap]") and end - start > _LARGE:
+                _collapse(start, end)
+
+
+def _collapse(start: int, end: int) -> None:
+    """A huge page must lie within one mapping, so free addresses at both ends are lent to it."""
+    low, high = start - start % _HUGE_PAGE, end + -end % _HUGE_PAGE
+    with contextlib.ExitStack() as lent:
+        for wish, size in ((low, start - low), (end, high - end)):
+            if size:
+                lent.callback(
+                    call, "munmap", call("mmap", wish, size, _DATA, _ANONYMOUS, -1, 0), size
+                )
+        for page in range(low, high, _HUGE_PAGE):
+            prepared("madvise", page, _HUGE_PAGE, _MADV_COLLAPSE)()
 
 
 def _plug_heap() -> None:
@@ -91,16 +112,18 @@ def _remap_libraries() -> None:
                     rights = _DATA if following.rights == "rw-p" else _CODE
                     call("mprotect", part.start, part.end - part.start, rights)
     for start, end, rights_now, file in _mappings():
-        if file.startswith("/") and rights_now == "r-xp" and end - start > _HUGE_PAGE // 2:
+        is_used = end - start > _LARGE or os.path.basename(file).startswith(_RUN_BY_EVERY_CHILD)
+        if file.startswith("/") and rights_now == "r-xp" and is_used:
             _replace_with_copy(start, end - start)
 
 
 def _replace_with_copy(start: int, size: int) -> None:
     """Each child would fault a file's code in anew. A copy is inherited, and can be huge pages."""
-    room = size + _HUGE_PAGE
-    area = call("mmap", 0, room, _DATA, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS, -1, 0)
-    copy = area + (start - area) % _HUGE_PAGE
-    prepared("madvise", copy, size, _MADV_HUGEPAGE)()  # only a wish
+    room = size + 3 * _HUGE_PAGE
+    area = call("mmap", 0, room, _DATA, _ANONYMOUS, -1, 0)
+    copy = area + _HUGE_PAGE + (start - area) % _HUGE_PAGE
+    if size > _LARGE:
+        prepared("madvise", area, room, _MADV_HUGEPAGE)()  # only a wish
     ctypes.memmove(copy, start, size)
     call("mprotect", copy, size, _CODE)
     call("mremap", copy, size, size, _MOVE_TO_ADDRESS, start)

@@ -4,16 +4,17 @@ A child copies each page of memory that it first touches, and that is most of wh
 So all that can be is made here, once.
 """
 
+import _socket
 import contextlib
 import ctypes
 import json
 import os
 import signal
-import socket
+import struct
 import sys
 from collections.abc import Callable
 from functools import cache, partial
-from itertools import cycle
+from itertools import cycle, islice
 from typing import Any, NoReturn
 
 from .channel import BATCH, NUMBER, Channel
@@ -22,24 +23,26 @@ from .compacting import compact
 from .confine import Confinement
 from .confine.libc import Step, take
 from .limits import Limits
+from .precompiled import prepare_spec
 from .rehearsal import rehearse
 
 assert sys.platform != "win32"
 
 # Without Python's handlers, which are for threads, reseed `random` and take as long as the fork.
-_bare_fork = ctypes.PyDLL(None).fork
+# `_Fork`, where libc has it, skips libc's own handlers too. This process has only one thread.
+_bare_fork = getattr(ctypes.PyDLL(None), "_Fork", None) or ctypes.PyDLL(None).fork
+_ROOM_FOR_FDS = _socket.CMSG_SPACE(4 * BATCH * struct.calcsize("i"))
 
 
 def serve_forks(config: dict[str, Any]) -> NoReturn:
-    control = socket.socket(fileno=config["control"])
+    control = _socket.socket(fileno=config["control"])
     confinement = Confinement(
         Limits(*config["limits"]), config["path"], config["secrets"], config["mode"]
     )
     Channel(control).send(json.dumps(confinement.prepare()).encode())
     confinement.apply_shared()
     rehearse(config["folder"] + "-rehearsal")
-    line = socket.socket(fileno=os.dup(control.fileno()))
-    serve = Child(line, config["folder"]).serve
+    line = _socket.socket(fileno=os.dup(control.fileno()))
 
     @cache  # each batch arrives under the same numbers
     def plans_for(*fds: int) -> list[list[Step]]:
@@ -48,10 +51,12 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
         return [[*moving[at : at + 4], *rest] for at in range(0, len(fds), 4)]
 
     compact()
+    serve = Child(line, config["folder"]).serve  # now, so that it lies beside a child's new objects
+    prepare_spec()
     running: set[int] = set()
     try:
         while True:
-            request, fds, _, _ = socket.recv_fds(control, NUMBER.size, 4 * BATCH)
+            request, enclosed, _, _ = control.recvmsg(NUMBER.size, _ROOM_FOR_FDS)
             if not request:
                 break
             (pid,) = NUMBER.unpack(request)
@@ -59,6 +64,7 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
                 running.remove(pid)
                 _end(pid, confinement.can_fork, lambda status: control.sendall(NUMBER.pack(status)))
                 continue
+            fds = memoryview(enclosed[0][2]).cast("i").tolist()
             pids = _fork_each(plans_for(*fds), serve)
             running.update(pid for pid in pids if pid > 0)
             if min(pids) < 0:
@@ -81,20 +87,17 @@ def _closing(fds: list[int]) -> list[Step]:
 
 
 def _fork_each(plans: list[list[Step]], serve: Callable[[], NoReturn]) -> list[int]:
-    """Little is done between the forks, for this process too must copy what it touches."""
-    pids = []
-    for steps in plans:
-        if pid := _bare_fork():
-            pids.append(pid)
-            continue
-        try:
-            take(steps)
-            serve()
-        except BaseException as error:
-            os.write(2, f"{type(error).__name__}: {error}".encode())
-        finally:
-            os._exit(1)
-    return pids
+    """No Python runs between the forks, for this process too must copy what it touches."""
+    pids: list[int] = list(islice(iter(_bare_fork, 0), len(plans)))
+    if len(pids) == len(plans):
+        return pids
+    try:  # in a child, the list ends with the one before it
+        take(plans[len(pids)])
+        serve()
+    except BaseException as error:
+        os.write(2, f"{type(error).__name__}: {error}".encode())
+    finally:
+        os._exit(1)
 
 
 def _end(pid: int, has_group: bool, report: Callable[[int], None]) -> None:

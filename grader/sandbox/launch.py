@@ -16,7 +16,7 @@ from .spool import Spool
 PACKAGE = Path(__file__).resolve().parent.parent
 _BOOT = (
     "import sys; sys.path[:] = [*filter(None, sys.path), sys.argv.pop(1)];"
-    " from grader.sandbox.server import main; main()"
+    " import grader.sandbox.ballast; from grader.sandbox.server import main; main()"
 )
 START_SECONDS = 120
 

@@ -17,6 +17,9 @@ _MAX_SOURCE_BYTES = 20_000
 _MAX_FILES = 12
 
 _compiled: dict[str, tuple[bytes, bytes]] = {}
+_folder = ""
+_paths: dict[str, str] = {}  # of each of the student's modules
+_blank_specs: list[Any] = []
 
 
 def pack(folder: str, files: Mapping[str, bytes]) -> bytes:
@@ -31,8 +34,12 @@ def pack(folder: str, files: Mapping[str, bytes]) -> bytes:
             if len(source) <= _MAX_SOURCE_BYTES:
                 code = compile(source, path, "exec", dont_inherit=True, optimize=0)
                 compiled[path] = (source, marshal.dumps(code))
-    modules = [name[:-3] for name in names if name[:-3] not in sys.builtin_module_names]
-    return marshal.dumps((compiled, modules))
+    paths = {
+        name[:-3]: os.path.join(folder, name)
+        for name in names
+        if name[:-3] not in sys.builtin_module_names
+    }
+    return marshal.dumps((compiled, folder, paths))
 
 
 def code_of(path: str) -> CodeType:
@@ -49,13 +56,22 @@ class _Loader(SourceFileLoader):
         return code_of(self.path)
 
 
-def _spec(name: str) -> ModuleSpec | None:
-    file = f"{sys.path[0]}{os.sep}{name}.py" if sys.path else ""
-    if file not in _compiled or name in sys.builtin_module_names:
-        return None
-    spec = ModuleSpec(name, _Loader(name, file), origin=file)
+def prepare_spec() -> None:
+    """Ahead of a fork: making one copies a dozen pages."""
+    spec = ModuleSpec("", _Loader("", ""))
     spec.has_location = True
-    return spec
+    _blank_specs.append(spec)
+
+
+def _spec(name: str) -> ModuleSpec | None:
+    if name not in _paths or _paths[name] not in _compiled or sys.path[:1] != [_folder]:
+        return None
+    if not _blank_specs:
+        prepare_spec()
+    spec = _blank_specs.pop()
+    spec.name = spec.loader.name = name
+    spec.origin = spec.loader.path = _paths[name]
+    return spec  # type: ignore[no-any-return]
 
 
 class Finder:
@@ -65,9 +81,9 @@ class Finder:
 
 def install(packed: bytes) -> None:
     """In the student's process."""
-    global _compiled
-    _compiled, modules = marshal.loads(packed)
-    for name in modules:  # the student's `random.py` wins, as it does on their machine
+    global _compiled, _folder, _paths
+    _compiled, _folder, _paths = marshal.loads(packed)
+    for name in _paths:  # the student's `random.py` wins, as it does on their machine
         sys.modules.pop(name, None)
 
 

@@ -18,7 +18,7 @@ class Spool:
             self.fd, self._path = tempfile.mkstemp(dir=folder)
             self._reader = os.open(self._path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
         self.taken = 0
-        self._decoder = codecs.getincrementaldecoder("utf-8")("backslashreplace")
+        self._undecoded = b""  # the start of a character
 
     def fill(self, content: bytes) -> None:
         """For standard input, before the process reads it."""
@@ -42,7 +42,10 @@ class Spool:
             return ""
         data = self.read(self.taken, count)
         self.taken += len(data)
-        return self._decoder.decode(data)
+        data = self._undecoded + data
+        text, used = codecs.utf_8_decode(data, "backslashreplace", False)
+        self._undecoded = data[used:]
+        return text
 
     def close(self) -> None:
         for fd in {self.fd, self._reader}:

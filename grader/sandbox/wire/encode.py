@@ -28,6 +28,7 @@ _to_json = json.encoder.c_make_encoder(  # type: ignore[attr-defined]
     None, None, json.encoder.encode_basestring, None, ":", ",", False, False, True
 )
 _SMALL = 1 << 63
+_NEVER_LARGE = SCALARS - {int}
 # Each of these leads to everything else in the process.
 NEVER_LENT = (ModuleType, FrameType, CodeType, TracebackType)
 
@@ -54,7 +55,7 @@ class Encoder:
 
     def _nodes(self, items: Any, hashing: bool = False) -> list[Any]:
         kinds = set(map(type, items))
-        if kinds <= {str, float} or (
+        if kinds <= _NEVER_LARGE or (
             kinds == {int} and -_SMALL < min(items) <= max(items) < _SMALL
         ):
             return list(items)
