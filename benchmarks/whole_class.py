@@ -111,14 +111,10 @@ def speed(root: Path, task: Task) -> None:
     print(f"unchanged regrade: {seconds(command, root) / first:.1%} of the first run", flush=True)
     print(f"ten times the class: {sum(ours) / sum(tenths):.1f}x the time")
 
-    third = write_class(root / "third", task, attempts[::3])
     one, two, two_again, one_again = (
-        seconds(class_command(third, rubric, jobs), root) for jobs in (1, 2, 2, 1)
+        seconds(class_command(work, rubric, jobs), root) for jobs in (1, 2, 2, 1)
     )
-    print(
-        "two workers against one, on a third of the class: "
-        f"{(one + one_again) / (two + two_again):.2f}x"
-    )
+    print(f"two workers against one: {(one + one_again) / (two + two_again):.2f}x")
     print(f"largest process: {peak_megabytes(class_command(work, rubric), root)[1]:.0f} MB")
     looping = [each for each in task["submissions"] if each["id"] in LOOPING]
     loops = write_class(root / "loops", task, looping)

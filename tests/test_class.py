@@ -218,6 +218,8 @@ def test_a_class_folder_without_a_note_of_the_last_run_still_says_what_moved(cou
         ("len(logging.root.handlers)", "logging.basicConfig()"),
         ("logging.getLogger('new').level", "logging.getLogger('new').setLevel(5)"),
         ("logging.root.isEnabledFor(50)", "logging.disable()"),
+        ("socket.getdefaulttimeout() or 0", "socket.setdefaulttimeout(5)"),
+        ("sys.get_int_max_str_digits()", "sys.set_int_max_str_digits(0)"),
         ("str(numpy.array([1 / 3]))", "numpy.set_printoptions(2)"),
         ("numpy.geterr()", "numpy.seterr('raise')"),
         ("len(seen + kept())", "seen.append(kept().append(1))"),
@@ -225,7 +227,7 @@ def test_a_class_folder_without_a_note_of_the_last_run_still_says_what_moved(cou
 )
 def test_what_a_check_leaves_in_a_library_does_not_reach_the_next_student(make, setting, change):
     checks = f"""
-        import locale, logging
+        import locale, logging, socket, sys
         from work import f
         seen = []
         def kept(items=[]): return items

@@ -1,5 +1,7 @@
 """A check's verdict depends on the student's work, and not on what ran before it."""
 
+import socket
+
 import pytest
 from support import checks_of, outcomes
 
@@ -114,6 +116,20 @@ def test_chance_and_precision_in_a_check_start_anew_for_each_student(make):
     assignment = make(checks)
     first, second = (assignment.grade("def f(x): return x") for _ in range(2))
     assert checks_of(first) == checks_of(second) and first.score == 5
+
+
+def test_a_checks_timeout_for_sockets_does_not_reach_the_sandbox(make, either_path):
+    checks = """
+        import pytest, socket, work
+        @pytest.mark.parametrize("number", range(30))
+        def test_it(number):
+            socket.setdefaulttimeout(0.001)
+            assert work.f()
+    """
+    try:
+        assert set(outcomes(make(checks).grade("def f(): return 1")).values()) == {"passed"}
+    finally:
+        socket.setdefaulttimeout(None)
 
 
 SAVES = """

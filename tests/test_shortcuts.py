@@ -90,8 +90,17 @@ def test_the_rehearsal_leaves_no_trace(make):
     assert assignment.only(work).message == ""
 
 
+@pytest.fixture
+def one_core():
+    """As in a class's worker: processes are forked in batches, and ended without the server."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
 @linux
-def test_a_process_of_a_batch_holds_no_descriptor_of_another(make):
+def test_a_process_of_a_batch_holds_no_descriptor_of_another(make, one_core):
     work = """
         import os, stat
         def f():
@@ -108,12 +117,51 @@ def test_a_process_of_a_batch_holds_no_descriptor_of_another(make):
         @pytest.mark.parametrize("number", range(60))
         def test_it(number): assert work.f() == (3, 1)
     """
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
-    try:
-        assert make(checks).grade(work).score == 10
-    finally:
-        os.sched_setaffinity(0, cores)
+    assert make(checks).grade(work).score == 10
+
+
+@linux
+@pytest.mark.parametrize("has_pidfd", [True, False])
+def test_no_thread_outlives_its_check_and_the_dead_are_reaped(
+    make, one_core, monkeypatch, has_pidfd
+):
+    if not has_pidfd:
+        monkeypatch.delattr(os, "pidfd_open", raising=False)
+    work = """
+        import os, threading
+        def write():
+            while True:
+                open("left.txt", "w").close()
+        def f():
+            found = os.listdir()
+            threading.Thread(target=write).start()
+            return found, os.getpid()
+    """
+    checks = """
+        import os, pytest, work
+        earlier = []
+        @pytest.mark.parametrize("number", range(80))
+        def test_it(number):
+            assert len([pid for pid in earlier if os.path.exists(f"/proc/{pid}")]) <= 30
+            found, pid = work.f()
+            assert found == ["work.py"] and pid not in earlier
+            earlier.append(pid)
+    """
+    assert set(outcomes(make(checks).grade(work)).values()) == {"passed"}
+
+
+@linux
+def test_a_server_that_is_lost_in_a_batch_costs_no_points_in_silence(make, one_core):
+    checks = """
+        import os, work
+        def test_one():
+            os.kill(work.server(), 9)
+        def test_two(): assert work.server()
+    """
+    assignment = make(checks)
+    for _ in range(2):
+        result = assignment.grade("from os import getppid\ndef server(): return getppid()")
+        assert result.score == 10 or result.status == "review"
 
 
 @linux

@@ -5,12 +5,14 @@ They can be compared, but not restored: a library may have made them itself, as 
 
 import locale
 import logging
+import socket
 import sys
 
 
 def library_settings() -> list[object]:
     loggers = (logging.root, *logging.root.manager.loggerDict.values())
     found: list[object] = [locale.setlocale(locale.LC_ALL), logging.root.manager.disable]
+    found += [socket.getdefaulttimeout(), getattr(sys, "get_int_max_str_digits", int)()]
     for each in loggers:
         if isinstance(each, logging.Logger):
             handlers = [one for one in each.handlers if type(one) is not logging.NullHandler]

@@ -14,7 +14,8 @@ _FIRST_CHUNK, _CHUNK = 400, 65536  # the first is a small object to Python, and 
 # A process's first message: it is confined, and has used this much CPU time.
 READY = struct.Struct("d")
 # To the fork server: a process to end, or 0 with descriptors for a batch of new ones.
-# It answers with the exit status, or with each new process's id.
+# It answers with the exit status, or with each new process's id. A negated id is that of a
+# process that is already dead, and gets no answer.
 NUMBER = struct.Struct("q")
 BATCH = 24  # with four descriptors each, all within `confine._MAX_OPEN_FILES`
 _MARK = b"fdl1"

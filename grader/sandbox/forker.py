@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import select
 import signal
 import socket
 import subprocess
@@ -30,6 +31,30 @@ if sys.platform != "win32":
         shares = max(32, 8 * (os.cpu_count() or 1))
         return max(1, min([BATCH, *(limit // shares for limit in limits)]))
 
+    def _socket_pair() -> tuple[socket.socket, socket.socket]:
+        ours, theirs = socket.socketpair()
+        if theirs.gettimeout() is not None:  # a check has set a default timeout
+            theirs.setblocking(True)
+        return ours, theirs
+
+    def _kill_child_of(server: "subprocess.Popen[bytes]", pid: int) -> bool:
+        """Whether it is dead now, with all its threads. Linux before 5.3 cannot tell."""
+        try:
+            handle = os.pidfd_open(pid)
+        except (AttributeError, OSError):
+            return False
+        try:
+            if server.poll() is not None:  # then the id may be another process's by now
+                return False
+            signal.pidfd_send_signal(handle, signal.SIGKILL)
+            death = select.poll()
+            death.register(handle, select.POLLIN)
+            return bool(death.poll(1000))
+        except OSError:
+            return False
+        finally:
+            os.close(handle)
+
     class Forker:
         """A warm, clean interpreter that forks and confines each process."""
 
@@ -43,12 +68,13 @@ if sys.platform != "win32":
             self._start_server()
 
         def _start_server(self) -> None:
-            self._control, theirs = socket.socketpair()
+            self._control, theirs = _socket_pair()
             self._control.settimeout(START_SECONDS)
             self._protections: dict[str, Any] | None = None
             # Processes that were ordered ahead of need, and the ids that have come back for them.
             self._spares: deque[tuple[socket.socket, list[Spool]]] = deque()
             self._pids: deque[int] = deque()
+            self._unreaped: list[int] = []
             with theirs:
                 self._server = start_interpreter(
                     {**self._config, "control": theirs.fileno()},
@@ -72,7 +98,7 @@ if sys.platform != "win32":
             if self._control.fileno() < 0 or self._server.poll() is not None:
                 self.close()
                 self._start_server()
-            self.protections()
+            is_lone = self.protections().get("seccomp")  # it can start no process of its own
             server = self._server
             with self._talking():
                 while len(self._spares) <= 1:
@@ -88,15 +114,24 @@ if sys.platform != "win32":
                     self._control.sendall(NUMBER.pack(pid))
                     return self._reply()
 
-            return Started(pid, talk, spools, lambda: os.kill(pid, signal.SIGUSR2), end)
+            def discard() -> None:
+                # With one core there is nothing to gain by leaving the work to the server.
+                if self._batch > 1 and is_lone and _kill_child_of(server, pid):
+                    self._unreaped.append(pid)
+                else:
+                    end()
+
+            return Started(pid, talk, spools, lambda: os.kill(pid, signal.SIGUSR2), end, discard)
 
         def _order_spares(self) -> None:
-            fds = []
+            self._control.sendall(b"".join(NUMBER.pack(-pid) for pid in self._unreaped))
+            self._unreaped.clear()
+            fds, scratch = [], self._folder.parent
             with contextlib.ExitStack() as sent:
                 for _ in range(self._batch):
-                    ours, theirs = socket.socketpair()
+                    ours, theirs = _socket_pair()
                     sent.enter_context(theirs)
-                    spools = [Spool(self._folder.parent, in_memory=True) for _ in range(3)]
+                    spools = [Spool(scratch, in_memory=True) for _ in range(3)]
                     self._spares.append((ours, spools))
                     fds += [*(spool.fd for spool in spools), theirs.fileno()]
                 socket.send_fds(self._control, [NUMBER.pack(0)], fds)

@@ -60,6 +60,10 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
             if not request:
                 break
             (pid,) = NUMBER.unpack(request)
+            if pid < 0:
+                running.remove(-pid)
+                os.waitpid(-pid, 0)
+                continue
             if pid:
                 running.remove(pid)
                 _end(pid, confinement.can_fork, lambda status: control.sendall(NUMBER.pack(status)))

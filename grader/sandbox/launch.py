@@ -27,6 +27,7 @@ class Started(NamedTuple):
     spools: list[Spool]  # its standard input, output and error
     dump_stack: Callable[[], None]
     end: Callable[[], int]  # kills whatever is left, and gives the exit status
+    discard: Callable[[], object]  # the same, where the status is of no interest
 
 
 def search_path() -> list[str]:

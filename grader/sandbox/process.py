@@ -209,8 +209,9 @@ class StudentProcess(Peer):
                 ask_for_dump(self._started, before_dump)
         elif isinstance(error, EOFError):
             time.sleep(0.01)  # the socket closes just before the exit status is set
+        self.status = 0
         try:
-            status = self._kill()
+            status = self.status = self._started.end()
         except Stop as fault:
             error, status = fault, 0
         stop = error if isinstance(error, Stop) else ending(status)
@@ -228,11 +229,6 @@ class StudentProcess(Peer):
         self.stop = stop
         return stop
 
-    def _kill(self) -> int:
-        self.status = 0
-        self.status = self._started.end()
-        return self.status
-
     def _close(self) -> None:
         self.channel.close()
         while self._spools:
@@ -241,8 +237,9 @@ class StudentProcess(Peer):
     def end(self) -> None:
         try:
             if self.is_alive:
+                self.status = 0
                 with contextlib.suppress(Stop):  # a lost server has taken its children along
-                    self._kill()
+                    self._started.discard()
         finally:
             self._close()
 

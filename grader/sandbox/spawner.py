@@ -50,7 +50,7 @@ class Spawner:
             lifeline.close()
             return status
 
-        return Started(process.pid, talk, spools, lambda: lifeline.sendall(b"?"), end)
+        return Started(process.pid, talk, spools, lambda: lifeline.sendall(b"?"), end, end)
 
     def close(self) -> None:
         pass
