@@ -11,6 +11,7 @@ from support import checks_of, outcomes, skip_unless_ci
 from grader.classroom.workers import Task, _top_up
 from grader.intake import Submission
 from grader.reports.highlight import highlighted_lines
+from grader.sandbox import precompiled
 from grader.sandbox.channel import Channel
 from grader.sandbox.spool import Spool
 
@@ -76,6 +77,58 @@ def test_a_file_that_a_check_has_changed_is_read_again(make, checks):
     twice = f"{change}{checks}\ndef test_again(): test_it()"
     result = make(twice, files="work.py, other.py").grade({"work.py": RIGHT, "other.py": ""})
     assert set(outcomes(result).values()) == {"passed"}
+
+
+@pytest.mark.parametrize(
+    ("source", "is_inert"),
+    [
+        ('"""About."""\nLEVELS = (1, "a")\nMOST = 3\ndef f(a=1): print(a)\ng = lambda: 1', True),
+        ("", True),
+        ("import os", False),
+        ("print()", False),
+        ("x = y", False),
+        ("x = 1 / 0", False),
+        ("a, b = 1,", False),
+        ("def f(a=input()): pass", False),
+        ("@print\ndef f(): pass", False),
+        ("class A: pass", False),
+        ("while True: pass", False),
+        ("raise", False),
+        ("def", False),
+    ],
+)
+def test_only_an_import_that_can_do_nothing_goes_unanswered(source, is_inert):
+    packed = precompiled.pack("folder", {"work.py": source.encode(), "sys.py": b""})
+    assert precompiled.inert_modules(packed) == ({"work"} if is_inert else set())
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "assert f() == 1",
+        "pass",
+        "open('work.py', 'w').write('def f(): return 5'); assert f() == 1",
+        "os.remove('work.py'); assert f() == 1",
+        "os.mkdir('in'); monkeypatch.chdir('in'); assert f() == 1",
+        "monkeypatch.setattr('builtins.exec', None); assert f() == 1",
+        "monkeypatch.setattr(work, 'LEVEL', 5); assert work.LEVEL == 5",
+        "assert other.work.LEVEL == 7",
+        "run_program('work.py'); assert f() == 1",
+    ],
+)
+def test_an_import_that_goes_unanswered_acts_as_any_other(make, either_path, body):
+    checks = f"""
+        import os, pytest, work, other
+        from grader import run_program
+        from work import f
+        @pytest.mark.parametrize("number", range(3))
+        def test_it(number, monkeypatch): {body}
+    """
+    assignment = make(checks, files="work.py, other.py")
+    other = "import work\nwork.LEVEL = 7" if "other" in body else ""
+    for ending in ("", "\nimport os"):
+        result = assignment.grade({"work.py": RIGHT + ending, "other.py": other})
+        assert list(outcomes(result).values()) == ["passed"] * 3
 
 
 def test_the_rehearsal_leaves_no_trace(make):

@@ -114,12 +114,16 @@ class Bench:
             self.box.workdir.reset(self.files)
             self._is_spoilt = False
         record = self.record
+        self.allowance = Allowance(limits)
         try:
             with contextlib.suppress(CheckStopped):  # it is on record
                 for module in self._imported_ahead:
                     is_first = self._process is None and not self.sharing.is_on
-                    self._load_on_its_own_time(module, is_as_handed_in=is_first)
-            self.allowance = Allowance(limits)
+                    if is_first and module in self.box.inert_modules:
+                        with self.surroundings.lifted():
+                            self.process().define(module)
+                    else:
+                        self._load_on_its_own_time(module)
             yield record
         finally:
             record.inherit(self._groundwork)
@@ -163,12 +167,12 @@ class Bench:
             self._process = self.start_process(self)
         return self._process
 
-    def load(self, module: str, is_as_handed_in: bool = False) -> StudentProcess:
+    def load(self, module: str) -> StudentProcess:
         """The process, with the module imported, and none of the check's patches on meanwhile."""
         if self._process and module in self._process.imported and not self.program:
             return self._process
         with self.surroundings.lifted():
-            return self._import(module, is_as_handed_in=is_as_handed_in)
+            return self._import(module)
 
     def import_ahead(self, module: str) -> None:
         """An `import` at the top of a check file. Each check's process does it before the check."""
@@ -181,10 +185,10 @@ class Bench:
         else:
             self._imported_ahead.append(module)
 
-    def _load_on_its_own_time(self, module: str, is_as_handed_in: bool = False) -> None:
+    def _load_on_its_own_time(self, module: str) -> None:
         outer, self.allowance = self.allowance, Allowance(self.limits)
         try:
-            self.load(module, is_as_handed_in)
+            self.load(module)
         finally:
             self.record.cpu_seconds = max(self.record.cpu_seconds, self.allowance.cpu_seconds)
             self.allowance = outer
@@ -199,10 +203,7 @@ class Bench:
         finally:
             self._import_is_seen = False
 
-    def _import(
-        self, module: str, again: bool = False, is_as_handed_in: bool = False
-    ) -> StudentProcess:
-        """`is_as_handed_in` spares the process from reading a file that cannot have changed."""
+    def _import(self, module: str, again: bool = False) -> StudentProcess:
         file = self.modules.get(module, "")
         if module in self.runaway_imports:
             self.fail(self.runaway_imports[module])
@@ -213,8 +214,7 @@ class Bench:
             outer, self._importing = self._importing, module
             try:
                 with self.sharing.files_excused():
-                    is_repeat = again and module in process.imported
-                    process.request("import", module, is_repeat, is_as_handed_in)
+                    process.request("import", module, again and module in process.imported)
             except BaseException as error:
                 if raised_by_student(error) is None or again:
                     raise

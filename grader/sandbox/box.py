@@ -39,6 +39,7 @@ class Sandbox:
         self.scratch = Path(tempfile.mkdtemp(prefix="fairdeal-")).resolve()
         self.workdir = Workdir(self.scratch / "work")
         self.compiled = b""
+        self.inert_modules: set[str] = set()
         self._files: Mapping[str, bytes] | None = None
         self.launcher: Any = spawner.Spawner(self.workdir.path)
         if sys.platform != "win32" and not self.is_portable:
@@ -60,6 +61,7 @@ class Sandbox:
         self.workdir.reset(files)
         if files is not self._files:
             self._files, self.compiled = files, precompiled.pack(str(self.workdir.path), files)
+            self.inert_modules = precompiled.inert_modules(self.compiled)
 
     def close(self) -> None:
         try:

@@ -84,6 +84,9 @@ class Child(Peer):
         sys.path.insert(0, self._folder[:-1])
         while True:
             message = self.receive()
+            if message[0] == "define":  # it cannot fail, so no reply is awaited
+                precompiled.load(message[2], is_as_handed_in=True)
+                continue
             self._turn.release()
             reply = self.answer(message[0], message[2:])
             self._turn.acquire()
@@ -186,10 +189,10 @@ class Child(Peer):
     def _do_adopt(self, changes: Any) -> None:
         adopt.adopt(changes, self._folder, self.request)
 
-    def _do_import(self, module: str, again: bool, is_as_handed_in: bool) -> None:
+    def _do_import(self, module: str, again: bool) -> None:
         if again:
             sys.modules.pop(module, None)
-        precompiled.load(module, is_as_handed_in)
+        precompiled.load(module)
 
     def _do_names(self, module: str) -> tuple[str, ...]:
         namespace = vars(import_module(module))

@@ -15,6 +15,10 @@ from typing import Any
 # Anything larger is compiled in the sandbox, under its limits.
 _MAX_SOURCE_BYTES = 20_000
 _MAX_FILES = 12
+_INERT_STEPS = (
+    "RESUME", "NOP", "EXTENDED_ARG", "LOAD_CONST", "LOAD_SMALL_INT", "MAKE_FUNCTION",
+    "SET_FUNCTION_ATTRIBUTE", "STORE_NAME", "RETURN_VALUE", "RETURN_CONST",
+)  # fmt: skip
 
 _compiled: dict[str, tuple[bytes, bytes]] = {}
 _folder = ""
@@ -40,6 +44,19 @@ def pack(folder: str, files: Mapping[str, bytes]) -> bytes:
         if name[:-3] not in sys.builtin_module_names
     }
     return marshal.dumps((compiled, folder, paths))
+
+
+def inert_modules(packed: bytes) -> set[str]:
+    """On our side. These only name constants and functions, so no import of one can be seen."""
+    from opcode import opname  # not in the server, which it would enlarge
+
+    compiled, _, paths = marshal.loads(packed)
+    steps = {path: marshal.loads(code).co_code[::2] for path, (_, code) in compiled.items()}
+    return {
+        name
+        for name, path in paths.items()
+        if path in steps and all(opname[step] in _INERT_STEPS for step in set(steps[path]))
+    }
 
 
 def code_of(path: str) -> CodeType:
@@ -87,7 +104,7 @@ def install(packed: bytes) -> None:
         sys.modules.pop(name, None)
 
 
-def load(name: str, is_as_handed_in: bool) -> None:
+def load(name: str, is_as_handed_in: bool = False) -> None:
     """`import name`, past the import system's locks and searches where that is the same."""
     spec = None if name in sys.modules else _spec(name)
     if spec is None or spec.origin is None:

@@ -109,6 +109,11 @@ class StudentProcess(Peer):
             raise value
         return value
 
+    def define(self, module: str) -> None:
+        """Import one of `inert_modules` along with the first request, which saves a trip."""
+        self.channel.queue(self.encoder.message(("define", 0.0, module)))
+        self.imported.add(module)
+
     def send(self, kind: str, *parts: Any) -> None:
         started = time.process_time()
         try:

@@ -32,7 +32,7 @@ def rehearse(folder: str) -> None:
     compiled = precompiled.pack(folder, {os.path.basename(file): _SOURCE})
     for turn in range(_TIMES):
         take([int, int])  # steps that do nothing
-        _converse(folder, compiled, is_as_handed_in=turn % 2 == 0)
+        _converse(folder, compiled, is_inert=turn % 2 == 0)
         sys.path[:] = path
     del sys.modules[_MODULE]
     precompiled.install(precompiled.pack(folder, {}))
@@ -41,14 +41,15 @@ def rehearse(folder: str) -> None:
     os.rmdir(folder)
 
 
-def _converse(folder: str, compiled: bytes, is_as_handed_in: bool) -> None:
+def _converse(folder: str, compiled: bytes, is_inert: bool) -> None:
     ours, theirs = _socket.socketpair()
     with contextlib.closing(ours), contextlib.closing(theirs), contextlib.suppress(EOFError):
         channel, encoder = Channel(ours), Encoder(Table(0), trusted=True)
         link = Link(NotImplementedError, (_MODULE, "pick"))  # type: ignore[arg-type]
         pick = make_class("function", [], [], None, link)
         channel.send(compiled)
-        channel.send(encoder.message(("import", 0.0, _MODULE, False, is_as_handed_in)))
+        first = ("define", 0.0, _MODULE) if is_inert else ("import", 0.0, _MODULE, False)
+        channel.send(encoder.message(first))
         for args in (([1, 2], 1), ((1, 2), 0), (["a"], 0), ([], 0)):
             channel.send(encoder.message(("__call__", 0.0, pick, args, ())))
         ours.shutdown(_socket.SHUT_WR)
