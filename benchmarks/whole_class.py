@@ -16,7 +16,7 @@ from refactory import Task, imports, read_tasks, write_assignment, write_solutio
 
 LOOPING = {"wrong_1_354", "wrong_1_355"}
 CORES = 2
-TURNS = 3
+TURNS = 5
 GRADESCOPE_RUNNER = """
 import sys, unittest
 from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner

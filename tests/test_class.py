@@ -261,19 +261,20 @@ def test_a_worker_that_dies_costs_nobody_else_anything(course):
     (course / "assignment/checks/test_work.py").write_text(
         (GUARDED / "assignment/checks/test_work.py").read_text() + killer
     )
-    hand_in(course, {"a": work(), "b": WORKS["zero"], "c": work()})
+    others = {f"c{number}": work() for number in range(30)}  # so that a turn holds several
+    hand_in(course, {"a": work(), "b": WORKS["zero"], **others})
     assert "b: The grader failed twice" in grade_class(course, "--jobs", "1")
     assert [(row["status"], row["score"]) for row in rows(course).values()] == [
         ("graded", "10"),
         ("review", ""),
-        ("graded", "10"),
+        *[("graded", "10")] * 30,
     ]
 
 
 def test_a_slow_submission_cuts_a_turn_short_and_nobody_is_left_out(course):
     slow = work() + "\nimport time\ntime.sleep(0.2)"
     hand_in(
-        course, {f"s{number:02}": slow if number in (1, 17) else work() for number in range(20)}
+        course, {f"s{number:02}": slow if number in (0, 17) else work() for number in range(20)}
     )
     assert "Graded 20; 0 unchanged." in grade_class(course, "--jobs", "1")
     assert [row["score"] for row in rows(course).values()] == ["10"] * 20

@@ -8,7 +8,7 @@ import sys
 import pytest
 from support import checks_of, outcomes, skip_unless_ci
 
-from grader.classroom.workers import Task, _top_up
+from grader.classroom.workers import Task, _next_turn, _top_up
 from grader.intake import Submission
 from grader.reports.highlight import highlighted_lines
 from grader.sandbox import precompiled
@@ -235,6 +235,24 @@ def test_the_smallest_memory_limit_is_left_to_the_student(make):
     assert assignment.grade("def f(): return len(bytearray(4_000_000))").score == 10
 
 
+def test_memory_just_under_the_limit_may_be_held(make):
+    assignment = make("import work\ndef test_it(): assert work.f()", limits="{memory_mb: 64}")
+    work = "import time\ndef f():\n held = b'x' * 60 * 2**20\n time.sleep(0.3)\n return len(held)"
+    assert assignment.grade(work).score == 10
+
+
+@pytest.mark.parametrize("name", ["array.py", "select.py"])
+def test_a_patch_of_sockets_imports_no_file_of_the_students(make, name):
+    checks = """
+        from unittest import mock
+        import work
+        def test_it():
+            with mock.patch("socket.socket"):
+                assert work.f() == 1
+    """
+    assert make(checks).grade({"work.py": RIGHT, name: "[][0]"}).score == 10
+
+
 def test_starting_the_server_asks_for_no_function_that_only_linux_has():
     script = """
 import ctypes, sys
@@ -299,9 +317,16 @@ def test_punctuation_is_escaped_and_does_not_hide_what_follows():
     )
 
 
-@pytest.mark.parametrize(("size", "count"), [(10, 32), (600_000, 2), (30_000_000, 1)])
+@pytest.mark.parametrize(("size", "count"), [(10, 32), (600_000, 4), (30_000_000, 1)])
 def test_large_submissions_are_not_read_far_ahead(size, count):
     submission = Submission("sample", {"work.py": bytes(size)})
     waiting = []
     _top_up(waiting, (Task(str(number), "", submission, [], None) for number in range(100)), 2)
     assert [task.folder for task in waiting] == list(map(str, range(count)))
+
+
+@pytest.mark.parametrize(("waiting", "suspect", "taken"), [(200, 99, 12), (31, 99, 1), (200, 5, 1)])
+def test_a_turn_is_a_small_share_of_what_waits(waiting, suspect, taken):
+    tasks = [Task(str(at), "", None, [], None, is_suspect=at == suspect) for at in range(waiting)]
+    left = tasks[:]
+    assert (_next_turn(left, 2), left) == (tasks[:taken], tasks[taken:])

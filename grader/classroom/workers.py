@@ -3,7 +3,6 @@
 import contextlib
 import gc
 import io
-import math
 import multiprocessing
 import os
 import signal
@@ -24,8 +23,11 @@ from .adjustments import Change
 from .store import Store, Stored
 
 _TRIES = 2
-# A worker's turn. Reading, grading and reporting each cost less when several come in a row.
-_TURN_TASKS, _TURN_BYTES, _TURN_SECONDS = 16, 500_000, 0.5
+# Reading, grading and reporting each cost less when several come in a row. But a slow submission
+# holds up the rest of its turn, so a turn is a small share of what waits, and may be cut short.
+_TURN_SHARE, _TURN_SECONDS = 8, 0.5
+_AHEAD, _AHEAD_BYTES = 100, 1_000_000  # for each worker
+_READ_IN_A_ROW = 32
 
 
 class Task(NamedTuple):
@@ -34,6 +36,7 @@ class Task(NamedTuple):
     submission: Submission
     changes: list[Change]
     known: Result | None  # set if only the reports need writing again
+    is_suspect: bool = False  # a worker died in its turn, so it is now graded alone
     tries: int = 1
 
 
@@ -129,13 +132,13 @@ class _Worker:
         self.process.kill()
 
 
-def _top_up(waiting: list[Task], tasks: Iterator[Task], turns: int) -> None:
-    size = sum(map(_size, waiting))
-    while len(waiting) < turns * _TURN_TASKS and size < turns * _TURN_BYTES:
-        if (task := next(tasks, None)) is None:
+def _top_up(waiting: list[Task], tasks: Iterator[Task], workers: int) -> None:
+    room = workers * _AHEAD_BYTES - sum(map(_size, waiting))
+    for _ in range(min(_READ_IN_A_ROW, workers * _AHEAD - len(waiting))):
+        if room <= 0 or (task := next(tasks, None)) is None:
             return
         waiting.append(task)
-        size += _size(task)
+        room -= _size(task)
 
 
 def _size(task: Task) -> int:
@@ -143,11 +146,9 @@ def _size(task: Task) -> int:
 
 
 def _next_turn(waiting: list[Task], workers: int) -> list[Task]:
-    """A second try is made alone, so that only the submission that kills a worker pays for it."""
-    again = [at for at, task in enumerate(waiting) if task.tries > 1]
-    if again:
-        return [waiting.pop(again[0])]
-    turn = waiting[: min(_TURN_TASKS, math.ceil(len(waiting) / workers))]
+    turn = waiting[: max(1, len(waiting) // (_TURN_SHARE * workers))]
+    if any(task.is_suspect for task in turn):
+        turn = turn[:1]
     del waiting[: len(turn)]
     return turn
 
@@ -189,7 +190,8 @@ class Pool(contextlib.AbstractContextManager["Pool"]):
         waiting: list[Task] = []
         while True:
             for worker in (each for each in self._workers if each.protection and not each.tasks):
-                _top_up(waiting, tasks, 1)
+                if not waiting:
+                    _top_up(waiting, tasks, len(self._workers))
                 worker.tasks = _next_turn(waiting, len(self._workers))
                 if worker.tasks:
                     with contextlib.suppress(OSError):  # its death is noticed below
@@ -223,7 +225,8 @@ class Pool(contextlib.AbstractContextManager["Pool"]):
                 self._workers[at] = _Worker(worker.core, *self._arguments)
                 for task in tasks:
                     if task.tries < _TRIES:
-                        waiting.append(task._replace(tries=task.tries + 1))
+                        tries = task.tries + (len(tasks) == 1)
+                        waiting.insert(0, task._replace(is_suspect=True, tries=tries))
                     else:
                         result = _ungraded(self._rubric, task.submission, worker.protection)
                         yield task, _publish(self._store, task._replace(key=""), result)

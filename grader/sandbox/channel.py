@@ -1,9 +1,8 @@
 """Length-prefixed messages over a socket, with a hook that runs while we wait."""
 
+import socket
 import struct
-from _socket import socket
 from collections.abc import Callable
-from typing import Any
 
 from .limits import MEGABYTE, Stop
 
@@ -22,7 +21,7 @@ _MARK = b"fdl1"
 
 
 class Channel:
-    def __init__(self, sock: socket, on_wait: Callable[[], None] | None = None) -> None:
+    def __init__(self, sock: socket.socket, on_wait: Callable[[], None] | None = None) -> None:
         """`on_wait` runs before each socket call, so a slow trickle is policed like silence."""
         self._socket = sock
         self._on_wait = on_wait
@@ -61,13 +60,13 @@ class Channel:
             raise Stop("oversized", "too large")
         self.received += size
         end = _HEADER_SIZE + size
-        message: Any = data[_HEADER_SIZE:end]
+        message: bytes | bytearray = data[_HEADER_SIZE:end]
         self._unread = data[end:]
         if size > _CHUNK:  # it will come in many parts
             message = bytearray(message)
         while len(message) < size:
             message += self._read(min(size - len(message), _CHUNK))
-        return bytes(message) if size > _CHUNK else message
+        return bytes(message)
 
     def _read(self, most: int) -> bytes:
         while True:

@@ -8,9 +8,9 @@ import os
 import random
 import signal
 import site
+import socket
 import sys
 import threading
-from _socket import socket
 from importlib import import_module
 from time import process_time
 from typing import Any, NoReturn
@@ -48,7 +48,7 @@ class _Keyboard(io.RawIOBase):
 
 
 class Child(Peer):
-    def __init__(self, sock: socket, folder: str) -> None:
+    def __init__(self, sock: socket.socket, folder: str) -> None:
         super().__init__(Channel(sock), None)
         self._folder = folder + os.sep
         # Held whenever this side has the turn to talk, so a student's threads queue up.

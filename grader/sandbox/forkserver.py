@@ -4,13 +4,12 @@ A child copies each page of memory that it first touches, and that is most of wh
 So all that can be is made here, once.
 """
 
-import _socket
 import contextlib
 import ctypes
 import json
 import os
 import signal
-import struct
+import socket
 import sys
 from collections.abc import Callable
 from functools import cache, partial
@@ -31,18 +30,17 @@ assert sys.platform != "win32"
 # Without Python's handlers, which are for threads, reseed `random` and take as long as the fork.
 # `_Fork`, where libc has it, skips libc's own handlers too. This process has only one thread.
 _bare_fork = getattr(ctypes.PyDLL(None), "_Fork", None) or ctypes.PyDLL(None).fork
-_ROOM_FOR_FDS = _socket.CMSG_SPACE(4 * BATCH * struct.calcsize("i"))
 
 
 def serve_forks(config: dict[str, Any]) -> NoReturn:
-    control = _socket.socket(fileno=config["control"])
+    control = socket.socket(fileno=config["control"])
     confinement = Confinement(
         Limits(*config["limits"]), config["path"], config["secrets"], config["mode"]
     )
     Channel(control).send(json.dumps(confinement.prepare()).encode())
     confinement.apply_shared()
     rehearse(config["folder"] + "-rehearsal")
-    line = _socket.socket(fileno=os.dup(control.fileno()))
+    line = socket.socket(fileno=os.dup(control.fileno()))
 
     @cache  # each batch arrives under the same numbers
     def plans_for(*fds: int) -> list[list[Step]]:
@@ -56,7 +54,7 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
     running: set[int] = set()
     try:
         while True:
-            request, enclosed, _, _ = control.recvmsg(NUMBER.size, _ROOM_FOR_FDS)
+            request, fds, _, _ = socket.recv_fds(control, NUMBER.size, 4 * BATCH)
             if not request:
                 break
             (pid,) = NUMBER.unpack(request)
@@ -68,7 +66,6 @@ def serve_forks(config: dict[str, Any]) -> NoReturn:
                 running.remove(pid)
                 _end(pid, confinement.can_fork, lambda status: control.sendall(NUMBER.pack(status)))
                 continue
-            fds = memoryview(enclosed[0][2]).cast("i").tolist()
             pids = _fork_each(plans_for(*fds), serve)
             running.update(pid for pid in pids if pid > 0)
             if min(pids) < 0:

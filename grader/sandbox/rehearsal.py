@@ -4,9 +4,9 @@ Python rewrites code and fills caches as it first runs them. Left to each studen
 would copy dozens of pages, which is most of what a check costs.
 """
 
-import _socket
 import contextlib
 import os
+import socket
 import sys
 
 from . import precompiled
@@ -42,8 +42,8 @@ def rehearse(folder: str) -> None:
 
 
 def _converse(folder: str, compiled: bytes, is_inert: bool) -> None:
-    ours, theirs = _socket.socketpair()
-    with contextlib.closing(ours), contextlib.closing(theirs), contextlib.suppress(EOFError):
+    ours, theirs = socket.socketpair()
+    with ours, theirs, contextlib.suppress(EOFError):
         channel, encoder = Channel(ours), Encoder(Table(0), trusted=True)
         link = Link(NotImplementedError, (_MODULE, "pick"))  # type: ignore[arg-type]
         pick = make_class("function", [], [], None, link)
@@ -52,7 +52,7 @@ def _converse(folder: str, compiled: bytes, is_inert: bool) -> None:
         channel.send(encoder.message(first))
         for args in (([1, 2], 1), ((1, 2), 0), (["a"], 0), ([], 0)):
             channel.send(encoder.message(("__call__", 0.0, pick, args, ())))
-        ours.shutdown(_socket.SHUT_WR)
+        ours.shutdown(socket.SHUT_WR)
         child = Child(theirs, folder)
         child.release_reserve()  # or a dozen of them would count against the memory limit
         child.converse()

@@ -8,6 +8,7 @@ import contextlib
 import faulthandler
 import json
 import os
+import socket
 import sys
 import threading
 from typing import Any, NoReturn
@@ -30,8 +31,6 @@ def main() -> None:
 
 
 def _serve_once(config: dict[str, Any]) -> NoReturn:
-    import socket  # elsewhere the server has only `_socket`, and is smaller to fork
-
     address = ("127.0.0.1", config["port"])
     talk, lifeline = socket.create_connection(address), socket.create_connection(address)
     talk.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -14,7 +14,7 @@ from .workdir import Workdir
 POLL_SECONDS = 0.05
 _FIRST_SAMPLE_SECONDS = 0.12
 _EXCUSED_LIMITS = 4  # and no more, or an endless generator would never time out
-_INTERPRETER_BYTES = 24 * MEGABYTE
+_INTERPRETER_BYTES = 32 * MEGABYTE  # it starts with up to 21, where its heap is in huge pages
 
 
 class Allowance:

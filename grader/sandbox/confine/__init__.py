@@ -1,8 +1,8 @@
 """Confine a newly forked process as far as this kernel allows, and say how far that is."""
 
-import _socket
 import os
 import resource
+import socket
 import sys
 from functools import partial
 from typing import Any
@@ -43,7 +43,7 @@ class Confinement:
         if files and not holds(files, lambda: os.listdir("/")):
             abi, files = 0, []
         calls = seccomp.prepare(may_truncate=abi >= 3)  # from then on, Landlock guards it
-        if calls and not holds(calls, lambda: _socket.socket(_socket.AF_UNIX), os.fork):
+        if calls and not holds(calls, lambda: socket.socket(socket.AF_UNIX), os.fork):
             calls = []
         as_nobody = (
             os.geteuid() == 0
