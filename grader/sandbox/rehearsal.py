@@ -25,7 +25,7 @@ _TIMES = 12
 def rehearse(folder: str) -> None:
     """`folder` is made and removed here. It must not be the student's."""
     file = os.path.join(folder, f"{_MODULE}.py")
-    home, path = os.getcwd(), sys.path[:]
+    home, path, stdin = os.getcwd(), sys.path[:], sys.stdin
     os.makedirs(folder, exist_ok=True)
     with open(file, "wb") as source:
         source.write(_SOURCE)
@@ -34,6 +34,7 @@ def rehearse(folder: str) -> None:
         take([int, int])  # steps that do nothing
         _converse(folder, compiled, is_inert=turn % 2 == 0)
         sys.path[:] = path
+    sys.stdin = sys.__stdin__ = stdin  # type: ignore[misc, assignment]  # it holds the last `Child`
     del sys.modules[_MODULE]
     precompiled.install(precompiled.pack(folder, {}))
     os.chdir(home)
