@@ -79,6 +79,16 @@ def test_each_student_gets_what_grading_alone_gives(course, either_path):
     assert "The canary in a title" in (course / "out/staff/syntax.html").read_text("utf-8")
 
 
+def test_sections_are_pointed_out_even_if_their_students_agree(course):
+    hand_in(course, {"one/a": work(), "one/b": work(), "c/src": work()})
+    assert "grade each by itself (1):\n  one holds a and b\n" in grade_class(course)
+
+
+def test_a_moodle_group_without_an_id_is_said_to_get_no_feedback(course):
+    hand_in(course, {"Team_assignsubmission_file": work(), "A_1_assignsubmission_file": work()})
+    assert "participant's id (1):\n  Team\n" in grade_class(course)
+
+
 def test_a_moodle_download_with_its_worksheet(course):
     files = {
         "=cmd|Zoë_1_assignsubmission_file/work.py": work().encode(), "=cmd|Zoë_1_assignsubmission_file/main.py": MAIN.encode(),

@@ -116,6 +116,30 @@ def test_a_download_is_recognised_and_nothing_is_dropped(tmp_path, platform, for
     assert read(path) == (platform, students, unplaced)
 
 
+@pytest.mark.parametrize(
+    ("earlier", "text"),
+    [
+        (pack("zip", {"x/main.py": b"a"}), "A?"),
+        (pack("zip", {"in.zip": pack("zip", {"main.py": b"a"})}), "A?"),
+        (b"damaged", "A?"),
+        (pack("zip", {"stats.py": b"old"}), "A"),
+    ],
+    ids=["zip", "nested", "damaged", "replaced"],
+)
+def test_a_file_that_only_an_earlier_archive_has_is_for_review(tmp_path, earlier, text):
+    write(tmp_path, {f"{OLD}_work.zip": earlier, f"{NEW}_stats.py": "A"})
+    assert [student[2] for student in read(tmp_path)[1]] == [text]
+
+
+def test_attempts_with_unreadable_times_are_named(tmp_path):
+    folders = [f"61-88 - Sample One - {day} oct. 2026 à 914" for day in (1, 2)]
+    write(tmp_path, {f"{folder}/stats.py": folder for folder in folders})
+    with contextlib.ExitStack() as stack:
+        (student,) = read_download(tmp_path, Hints(TEMPLATE.wanted), (), stack).students
+        work = student.read(TEMPLATE)
+    assert work.needs_review and all(folder in work.notes[-1] for folder in folders)
+
+
 def test_one_hostile_entry_in_the_zip_costs_nobody_else_anything(tmp_path):
     files = {"good/stats.py": b"A", "bad/../../x.py": b"", "../y.py": b"", "linker/main.py": b""}
     write(tmp_path, {"a.zip": pack("zip", files, {"linker/stats.py": "../good/stats.py"})})

@@ -135,6 +135,7 @@ def test_a_moodle_worksheet_gives_the_time_and_the_late_mark(tmp_path):
         (b"PK\x03\x04", None, "Save it as CSV"),
         ("", None, "is empty"),
         ("id,name\n7,Nobody\n", None, "No row of"),
+        ("id,name\n31,Nobody\n", None, '"31, Nobody" comes close to .* id or name differs'),
         (CANVAS, "Lab 2", 'no column called "Lab 2"'),
         (CANVAS.replace("Quiz", "Stats Lab"), None, "several columns"),
     ],

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ..intake import Submission, Template
 from ..intake.entries import Entry, Refusal
+from ..intake.listing import with_archives_opened
 from ..intake.matching import candidates
 from ..intake.submission import from_entries, refused
 from ..text import count, listing, printable
@@ -30,6 +31,7 @@ class Student:
     earlier: list[Upload]
     folder: str = ""  # the id, as a name that every file system takes and keeps apart
     doubts: list[str] = field(default_factory=list)
+    folders_of_work: list[str] = field(default_factory=list)  # known once it has been read
 
     @property
     def label(self) -> str:
@@ -46,7 +48,12 @@ class Student:
 
     def read(self, template: Template) -> Submission:
         try:
-            submission = from_entries(self.label, _entries(self.uploads), template)
+            entries = _entries(self.uploads)
+            submission = from_entries(self.label, entries, template)
+            self.folders_of_work = _folders_of_work(entries, template.wanted)
+            if submission.undecided and len({entry.parts for entry in entries}) < len(entries):
+                names = listing(f'"{upload.item.name}"' for upload in self.uploads)
+                submission.notes.append(f"No time could be read that tells {names} apart.")
             if self.earlier:
                 self._compare_with_earlier(submission, template)
         except Exception as error:  # whatever it is, it must cost nobody else anything
@@ -64,10 +71,25 @@ class Student:
         attempts = count(1 + len({upload.time for upload in self.earlier}), "attempt")
         submission.notes.append(f"The newest of {attempts} was graded, from {self.submitted}.")
         absent = [name for name in template.wanted if name not in submission.files]
-        with contextlib.suppress(Refusal, OSError):
-            before = _entries(self.earlier) if absent else []
-            if older := [name for name in absent if candidates(before, name, template.wanted)]:
-                submission.review(f"Only an earlier attempt has {listing(older)}.")
+        if not absent:
+            return
+        try:
+            before = with_archives_opened(_entries(self.earlier), lambda _: False)
+        except (Refusal, OSError):
+            submission.review(f"An earlier attempt may have {listing(absent)}, but cannot be read.")
+            return
+        if older := [name for name in absent if candidates(before, name, template.wanted)]:
+            submission.review(f"Only an earlier attempt has {listing(older)}.")
+
+
+def _folders_of_work(entries: list[Entry], wanted: tuple[str, ...]) -> list[str]:
+    """The subfolders that each hold a copy of one of the files, if there are several."""
+    for name in wanted:
+        depth = name.count("/") + 1
+        found = {entry.parts[:-depth][:1] for entry in candidates(entries, name, wanted)}
+        if len(found) > 1 and () not in found:
+            return sorted(printable(folder) for (folder,) in found)
+    return []
 
 
 def _entries(uploads: list[Upload]) -> list[Entry]:

@@ -65,17 +65,27 @@ class Gradebook:
         self._keys, self._owners, self._is_by_name = match_rows(
             self._header, self._rows, students, platform, self._column
         )
-        if students and not self._owners:
-            raise UsageError(
-                f"No row of {path} has the id or the name of a submission, such as "
-                f'"{students[0].id}". Is it for this course and assignment? '
-                "If so, add a column of such ids."
-            )
         matched = {student.id for student in self._owners.values()}
         self._unmatched = [student for student in students if student.id not in matched]
         free = {number: row for number, row in enumerate(self._rows) if number not in self._owners}
         self._possible_rows = possible_rows(self._header, free, self._unmatched, platform)
         self._has_groups = has_canvas_ids(self._header, platform)
+        if students and not self._owners:
+            raise UsageError(self._why_no_row_fits(students))
+
+    def _why_no_row_fits(self, students: list[Student]) -> str:
+        question = "Is it for this course and assignment? If so,"
+        for student in students:
+            for row in sorted(self._possible_rows[student.id]):
+                return (
+                    f'No row of {self._path} is surely a submission\'s. "{self._label(row)}" comes '
+                    f"close to {student.label}, but its id or name differs, or is shared. "
+                    f"{question} correct those."
+                )
+        return (
+            f"No row of {self._path} has the id or the name of a submission, such as "
+            f'"{students[0].id}". {question} add a column of such ids.'
+        )
 
     @property
     def _is_canvas(self) -> bool:

@@ -13,7 +13,7 @@ from ..classroom.adjustments import read_adjustments
 from ..classroom.download import Download, read_download
 from ..classroom.gradebook import Gradebook
 from ..classroom.last_run import LastRun, read_last_run, write_last_run
-from ..classroom.platforms import Hints
+from ..classroom.platforms import PLAIN, Hints
 from ..classroom.run import ClassRun
 from ..classroom.store import Store
 from ..classroom.tables import read_table
@@ -23,7 +23,7 @@ from ..files import write_whole
 from ..intake import read_template
 from ..reports.terminal import say
 from ..scoring.points import rounded
-from ..text import count, one_line
+from ..text import count, listing, one_line
 from .shared import (
     choose_rubric,
     heed_protection,
@@ -179,6 +179,16 @@ def command(
 def _loose_ends(download: Download, store: Store) -> dict[str, list[str]]:
     return {
         "Not placed with any student": download.unplaced,
+        "These may be sections. If so, grade each by itself": [
+            f"{each.label} holds {listing(each.folders_of_work)}"
+            for each in download.students
+            if each.folders_of_work and download.platform == PLAIN
+        ],
+        "Not in moodle-feedback.zip, which needs a participant's id": [
+            each.label
+            for each in download.students
+            if download.platform == "Moodle" and not each.id.isdigit()
+        ],
         "Left from an earlier run, and not counted": store.others(
             {each.folder for each in download.students}
         ),
