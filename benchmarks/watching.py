@@ -27,9 +27,11 @@ def main() -> None:
             ours, theirs = [], []
             for number in range(ROUNDS):
                 theirs.append(seconds(PYTEST, folder))
+                # In one step: a write may be seen twice, and the spare screen would be timed next.
+                saved, draft = work / "war_game.py", folder / "draft"
+                draft.write_bytes(saved.read_bytes() + b"# save %d\n" % number)
                 start = time.perf_counter()
-                with (work / "war_game.py").open("a") as file:
-                    file.write(f"# save {number}\n")
+                draft.replace(saved)
                 next(screens)
                 ours.append(time.perf_counter() - start)
             run.terminate()
