@@ -8,6 +8,7 @@ from support import write
 
 from grader.classroom.download import read_download
 from grader.classroom.platforms import Hints
+from grader.errors import UsageError
 from grader.intake import Template
 
 TEMPLATE = Template(("stats.py", "main.py"), {}, {})
@@ -116,28 +117,77 @@ def test_a_download_is_recognised_and_nothing_is_dropped(tmp_path, platform, for
     assert read(path) == (platform, students, unplaced)
 
 
-@pytest.mark.parametrize(
-    ("earlier", "text"),
-    [
-        (pack("zip", {"x/main.py": b"a"}), "A?"),
-        (pack("zip", {"in.zip": pack("zip", {"main.py": b"a"})}), "A?"),
-        (b"damaged", "A?"),
-        (pack("zip", {"stats.py": b"old"}), "A"),
-    ],
-    ids=["zip", "nested", "damaged", "replaced"],
-)
-def test_a_file_that_only_an_earlier_archive_has_is_for_review(tmp_path, earlier, text):
-    write(tmp_path, {f"{OLD}_work.zip": earlier, f"{NEW}_stats.py": "A"})
-    assert [student[2] for student in read(tmp_path)[1]] == [text]
-
-
-def test_attempts_with_unreadable_times_are_named(tmp_path):
-    folders = [f"61-88 - Sample One - {day} oct. 2026 à 914" for day in (1, 2)]
-    write(tmp_path, {f"{folder}/stats.py": folder for folder in folders})
+def only_submission(folder, template):
     with contextlib.ExitStack() as stack:
-        (student,) = read_download(tmp_path, Hints(TEMPLATE.wanted), (), stack).students
-        work = student.read(TEMPLATE)
-    assert work.needs_review and all(folder in work.notes[-1] for folder in folders)
+        (student,) = read_download(folder, Hints(template.wanted), (), stack).students
+        return student.read(template)
+
+
+@pytest.mark.parametrize("newest", [{}, {f"{NEW}_main.py": "stub"}], ids=["absent", "untouched"])
+@pytest.mark.parametrize(
+    ("name", "earlier", "verb"),
+    [
+        ("work.zip", pack("zip", {"x/main.py": b"a"}), "has"),
+        ("work.zip", pack("zip", {"in.zip": pack("zip", {"main.py": b"a"})}), "has"),
+        ("work.zip", b"damaged", "may have"),
+        ("work.rar", b"Rar!\x1a", "may have"),
+        ("work.zip", pack("zip", {"stats.py": b"old"}), None),
+        ("work.zip", pack("zip", {"stats.py": b"old", "main.py": b"stub"}), None),
+        ("work.zip", pack("zip", {"stats.py": b"old", "demo/main.py": b"demo"}), None),
+    ],
+    ids=["zip", "nested", "damaged", "rar", "replaced", "stub", "provided"],
+)
+def test_work_that_only_an_earlier_attempt_has_is_for_review(tmp_path, newest, name, earlier, verb):
+    template = Template(TEMPLATE.wanted, {"main.py": b"stub"}, {"demo/main.py": b"demo"})
+    write(tmp_path, {f"{OLD}_{name}": earlier, f"{NEW}_stats.py": "A", **newest})
+    work = only_submission(tmp_path, template)
+    assert (work.files["stats.py"], work.needs_review) == (b"A", bool(verb))
+    assert (f"{verb} work in main.py that the newest lacks" in work.notes[-1]) == bool(verb)
+
+
+def test_a_wanted_archive_that_only_an_earlier_attempt_has_is_for_review(tmp_path):
+    write(tmp_path, {f"{OLD}_data.zip": pack("zip", {"a.csv": b"1"}), f"{NEW}_stats.py": "A"})
+    work = only_submission(tmp_path, Template(("stats.py", "data.zip"), {}, {}))
+    assert work.needs_review and "has work in data.zip" in work.notes[-1]
+
+
+@pytest.mark.parametrize("second", ["stats.py", "work.zip"])
+def test_attempts_with_unreadable_times_are_for_review(tmp_path, second):
+    times = [f"{day} oct. 2026 à 914" for day in (1, 2)]
+    one, other = (f"61-88 - Sample One - {time}" for time in times)
+    write(tmp_path, {f"{one}/stats.py": "old", f"{one}/main.py": "old"})
+    assert not only_submission(tmp_path, TEMPLATE).needs_review
+    newer = pack("zip", {"stats.py": b"new"}) if second == "work.zip" else b"new"
+    work = only_submission(write(tmp_path, {f"{other}/{second}": newer}), TEMPLATE)
+    assert work.needs_review and all(time in work.notes[-1] for time in times)
+
+
+ZIPPED = pack("zip", {"stats.py": b"A"})
+
+
+@pytest.mark.parametrize(
+    ("files", "folders"),
+    [
+        ({"one/a/stats.py": "A", "one/a/main.py": "", "one/b.zip": ZIPPED}, ["a", "b"]),
+        ({"one/a.zip": ZIPPED, "one/b.zip": ZIPPED}, ["a", "b"]),
+        ({"one.zip": pack("zip", {"a/stats.py": b"A", "b/stats.py": b"A"})}, ["a", "b"]),
+        ({"one/src/stats.py": "A", "one/student_template/stats.py": ""}, []),
+        ({"one/lab/stats.py": "A", "one/lab.zip": ZIPPED}, []),
+        ({"one/lab/stats.py": "A", "one/lab/main.py": "", "one/data.zip": "damaged"}, []),
+    ],
+)
+def test_a_section_is_told_from_a_student(tmp_path, files, folders):
+    write(tmp_path, {**files, "two/stats.py": ""})
+    with contextlib.ExitStack() as stack:
+        one, _ = read_download(tmp_path, Hints(TEMPLATE.wanted), (), stack).students
+        one.read(TEMPLATE)
+    assert one.folders_of_work == folders
+
+
+def test_a_download_that_was_cut_between_two_students_is_refused(tmp_path):
+    whole = pack("tar", {"a/stats.py": b"A", "b/stats.py": b"B"})
+    with pytest.raises(UsageError, match="not completely"):
+        read(write(tmp_path, {"class.tar": whole[:1024]}) / "class.tar")
 
 
 def test_one_hostile_entry_in_the_zip_costs_nobody_else_anything(tmp_path):

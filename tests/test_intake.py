@@ -182,6 +182,53 @@ def test_an_archive_beside_the_work_is_kept_as_data():
     assert read({"war_game.py": "x = 1", "data.zip": b"PK"}).files["data.zip"] == b"PK"
 
 
+@pytest.mark.parametrize("kind", ["zip", "tar.gz", "tar.bz2", "tar.xz"])
+def test_no_flipped_bit_alters_the_work_in_silence(kind):
+    source = b"".join(b"def f%d(x): return x * %d\n" % (n, n) for n in range(30))
+    whole = pack(kind, {"war_game.py": source})
+    for at in range(len(whole)):
+        flipped = whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :]
+        submission = read({f"work.{kind}": flipped})
+        assert submission.needs_review or submission.files == {"war_game.py": source}
+
+
+def test_no_cut_or_bad_header_in_a_tar_loses_a_file_in_silence():
+    files = {"war_game.py": b"a", "magpie.py": b"b"}
+    whole = pack("tar", files)
+    blanked = whole[:1024] + bytes(512) + whole[1536:]
+    for damaged in (whole[:1024], whole[:1100], whole.replace(b"magpie", b"magpif"), blanked):
+        assert "damaged" in read({"work.tar": damaged}, TWO_FILES).notes[0]
+
+
+@pytest.mark.parametrize("kind", ["tar", "tar.gz", "tar.bz2", "tar.xz"])
+def test_a_tar_padded_to_a_whole_record_is_read(kind):
+    padded = pack(kind, {"war_game.py": b"a"}).ljust(20480, b"\0")
+    assert read({f"work.{kind}": padded}).files == {"war_game.py": b"a"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "needs_review"),
+    [
+        ("lab.zip", pack("zip", {"war_game.py": b"done"}), True),
+        ("lab.zip", b"damaged", True),
+        ("lab.rar", b"Rar!\x1a", True),
+        ("handout.zip", pack("zip", {"war_game.py": b"pass\r\n"}), False),
+        ("data.zip", pack("zip", {"a.csv": b"1"}), False),
+    ],
+    ids=["work", "damaged", "rar", "stub", "data"],
+)
+def test_work_in_an_archive_beside_the_untouched_template(name, content, needs_review):
+    submission = read({"war_game.py": "pass\n", name: content})
+    assert submission.needs_review == needs_review == (name in " ".join(submission.notes))
+
+
+def test_a_wanted_archive_stays_whole_while_others_are_opened():
+    data = pack("zip", {"a.csv": b"1"})
+    files = {"data.zip": data, "work.zip": pack("zip", {"war_game.py": b"a"})}
+    submission = read(files, TEMPLATE._replace(wanted=("war_game.py", "data.zip")))
+    assert submission.files == {"war_game.py": b"a", "data.zip": data}
+
+
 def test_another_version_beside_the_work_is_named():
     others = dict.fromkeys(
         ("war_game_latest.py", "war_game_test.py", "war_gamer.py", "war_game_parts.py"), "x = 1"

@@ -17,6 +17,7 @@ from ..intake.submission import from_entries, refused
 from ..text import count, listing, printable
 from .items import Item, items_of
 from .platforms import PLAIN, Hints, Upload, recognise
+from .sections import folders_of_work
 
 _UNSAFE_IN_FOLDER_NAME = re.compile(
     r'[<>:"/\\|?*]|^\.|[. ]$|^(?=(con|nul|aux|prn|com\d|lpt\d)(\.|$))', re.I
@@ -47,49 +48,39 @@ class Student:
         return "" if not marks else "yes" if True in marks else "no"
 
     def read(self, template: Template) -> Submission:
-        try:
-            entries = _entries(self.uploads)
-            submission = from_entries(self.label, entries, template)
-            self.folders_of_work = _folders_of_work(entries, template.wanted)
-            if submission.undecided and len({entry.parts for entry in entries}) < len(entries):
-                names = listing(f'"{upload.item.name}"' for upload in self.uploads)
-                submission.notes.append(f"No time could be read that tells {names} apart.")
-            if self.earlier:
-                self._compare_with_earlier(submission, template)
-        except Exception as error:  # whatever it is, it must cost nobody else anything
-            reason = (
-                str(error)
-                if isinstance(error, Refusal)
-                else f"it could not be read ({type(error).__name__})"
-            )
-            submission = refused(self.label, reason, template)
+        submission = self._read(self.uploads, template)
+        if self.earlier:
+            self._compare_with_earlier(submission, template)
         for doubt in self.doubts:
             submission.review(doubt)
         return submission
 
-    def _compare_with_earlier(self, submission: Submission, template: Template) -> None:
-        attempts = count(1 + len({upload.time for upload in self.earlier}), "attempt")
-        submission.notes.append(f"The newest of {attempts} was graded, from {self.submitted}.")
-        absent = [name for name in template.wanted if name not in submission.files]
-        if not absent:
-            return
+    def _read(self, uploads: list[Upload], template: Template) -> Submission:
         try:
-            before = with_archives_opened(_entries(self.earlier), lambda _: False)
-        except (Refusal, OSError):
-            submission.review(f"An earlier attempt may have {listing(absent)}, but cannot be read.")
-            return
-        if older := [name for name in absent if candidates(before, name, template.wanted)]:
-            submission.review(f"Only an earlier attempt has {listing(older)}.")
+            entries = with_archives_opened(_entries(uploads), template)
+            if uploads is self.uploads:
+                self.folders_of_work = folders_of_work(entries, template)
+            return from_entries(self.label, entries, template)
+        except Refusal as refusal:
+            return refused(self.label, str(refusal), template)
+        except Exception as error:  # whatever it is, it must cost nobody else anything
+            return refused(self.label, f"it could not be read ({type(error).__name__})", template)
 
-
-def _folders_of_work(entries: list[Entry], wanted: tuple[str, ...]) -> list[str]:
-    """The subfolders that each hold a copy of one of the files, if there are several."""
-    for name in wanted:
-        depth = name.count("/") + 1
-        found = {entry.parts[:-depth][:1] for entry in candidates(entries, name, wanted)}
-        if len(found) > 1 and () not in found:
-            return sorted(printable(folder) for (folder,) in found)
-    return []
+    def _compare_with_earlier(self, submission: Submission, template: Template) -> None:
+        times = sorted({upload.time for upload in self.earlier}, reverse=True)
+        attempts = count(1 + len(times), "attempt")
+        submission.notes.append(f"The newest of {attempts} was graded, from {self.submitted}.")
+        lacking = [name for name in template.wanted if not submission.has_work_in(name, template)]
+        for time in times if lacking else ():
+            before = self._read([each for each in self.earlier if each.time == time], template)
+            older = [name for name in lacking if before.has_work_in(name, template)]
+            if older or before.needs_review:
+                has = "may have" if before.needs_review else "has"
+                submission.review(
+                    f"The attempt from {time} {has} work in {listing(older or lacking)} "
+                    "that the newest lacks."
+                )
+                return
 
 
 def _entries(uploads: list[Upload]) -> list[Entry]:
@@ -147,7 +138,14 @@ def _student(uploads: list[Upload]) -> Student:
     newest = max(upload.time for upload in uploads)
     counted = [upload for upload in uploads if upload.time == newest or not is_ordered]
     earlier = [upload for upload in uploads if upload not in counted]
-    return Student(printable(counted[0].id), printable(counted[0].name), counted, earlier)
+    student = Student(printable(counted[0].id), printable(counted[0].name), counted, earlier)
+    times = sorted({f'"{printable(upload.time_as_written)}"' for upload in uploads})
+    if not is_ordered and len(times) > 1:
+        student.doubts.append(
+            f"It is not known which of the attempts from {listing(times)} is the newest. "
+            "Remove the earlier ones from the download."
+        )
+    return student
 
 
 def _folded(name: str) -> str:

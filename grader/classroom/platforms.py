@@ -47,6 +47,7 @@ class Upload(NamedTuple):
     aliases: tuple[str, ...] = ()
     is_receipt: bool = False
     origin: str = ""  # keeps apart two submissions that have the same id
+    time_as_written: str = ""  # where it may be in a language that is not understood
 
 
 class Hints(NamedTuple):
@@ -130,7 +131,7 @@ def _brightspace_time(text: str) -> str:
                 return datetime.strptime(padded, spelling).strftime("%Y-%m-%d %H:%M")
             except ValueError:
                 continue
-    return ""  # then all the student's uploads count together, and rival files need review
+    return ""
 
 
 def _brightspace(items: list[Item], _: Hints) -> Iterator[Upload]:
@@ -142,6 +143,7 @@ def _brightspace(items: list[Item], _: Hints) -> Iterator[Upload]:
                 found["name"],
                 found["file"] or "",
                 _brightspace_time(found["time"]),
+                time_as_written=found["time"],
             )
 
 

@@ -29,10 +29,11 @@ MAX_UNPACKED_BYTES = 2 * 1024**3
 # No file that we keep, and no honest table of contents, is read in a larger piece.
 MAX_READ_BYTES = 256 * 1024**2
 _MAX_INDEX_BYTES = 32 * 1024**2
+_MAX_PADDING_BYTES = 1024**2
 _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
+    b"\xfd7zXZ": partial(lzma.open, format=lzma.FORMAT_XZ),  # or padding reads as another stream
 }
 _DAMAGE = (
     zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError,
@@ -70,12 +71,15 @@ class _Metered:
     def __init__(self, stream: Any, allowed: float) -> None:
         self._stream = stream
         self.allowed = allowed
+        self.last_read = b""
 
     def read(self, size: int = -1) -> bytes:
         self.allowed -= max(size, 0)
         if self.allowed < 0:
             raise too_many()
-        return self._stream.read(size)  # type: ignore[no-any-return]
+        data: bytes = self._stream.read(size)
+        self.last_read = data
+        return data
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
@@ -194,3 +198,11 @@ def _tar_members(metered: _Metered) -> Iterator[Member]:
             info.isdev(),
         )
     metered.allowed = float("inf")
+    _require_whole(metered)
+
+
+def _require_whole(metered: _Metered) -> None:
+    """tarfile takes a bad header for the end, and stops short of a compression's checksum."""
+    has_end_mark = metered.last_read == bytes(tarfile.BLOCKSIZE)
+    if not has_end_mark or metered.read(_MAX_PADDING_BYTES).strip(b"\0"):
+        raise tarfile.ReadError

@@ -30,8 +30,7 @@ def keep_helpers(
         for entry in entries
         if entry.parts[: len(root)] == root
     }
-    known = (*template.wanted, *template.provided)
-    files = {name.casefold() for name in known}
+    files = {name.casefold() for name in template.known}
     folders = {folder for name in files for folder in _folders(name)}
     kept: list[str] = []
     left_out, room = [], MAX_KEPT_BYTES

@@ -41,6 +41,11 @@ def has_archive_name(name: str) -> bool:
     return bool(_ARCHIVE_NAME.search(name))
 
 
+def is_closed_archive(name: str) -> bool:
+    """One that Python cannot open."""
+    return name.lower().endswith((".rar", ".7z"))
+
+
 def has_archive_content(start: bytes) -> bool:
     marks = (b"PK\x03\x04", b"PK\x05\x06", b"\x1f\x8b", b"BZh", b"\xfd7zXZ")
     return start.startswith(marks) or start[257:262] == b"ustar"

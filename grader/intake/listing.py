@@ -2,11 +2,13 @@
 
 import contextlib
 import io
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from pathlib import Path
 
 from . import kinds
 from .entries import Entry, Refusal, file_entry, folder_entries
+from .matching import candidates
+from .model import Template
 
 MAX_NESTING = 3
 _MAX_INNER_BYTES = 256 * 1024**2
@@ -27,21 +29,31 @@ def list_path(path: Path, skip: Collection[Path], stack: contextlib.ExitStack) -
     return archive_entries(stream, (), Budget())
 
 
-def with_archives_opened(
-    entries: list[Entry], is_enough: Callable[[list[Entry]], bool]
-) -> list[Entry]:
+def archives_among(entries: list[Entry], template: Template) -> list[Entry]:
+    """Less those that are themselves files of the assignment."""
+    return [
+        entry
+        for entry in entries
+        if kinds.has_archive_name(entry.parts[-1])
+        and not any(candidates([entry], name, ()) for name in template.known)
+    ]
+
+
+def with_archives_opened(entries: list[Entry], template: Template) -> list[Entry]:
+    """Only as deep as it takes to find every wanted file."""
     budget = None
     held = 0
     for depth in range(MAX_NESTING + 1):
-        packed = [entry for entry in entries if kinds.has_archive_name(entry.parts[-1])]
-        if not packed or is_enough(entries):
+        packed = archives_among(entries, template)
+        if not packed or all(candidates(entries, name, template.known) for name in template.wanted):
             break
         if depth == MAX_NESTING:
             raise Refusal(f"its archives are nested more than {MAX_NESTING} deep")
         from .archives import Budget, archive_entries
 
         budget = budget or Budget()
-        entries = [entry for entry in entries if not kinds.has_archive_name(entry.parts[-1])]
+        opened = set(map(id, packed))
+        entries = [entry for entry in entries if id(entry) not in opened]
         for archive in packed:
             held += archive.size
             if held > _MAX_INNER_BYTES:

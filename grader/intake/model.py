@@ -9,6 +9,10 @@ class Template(NamedTuple):
     stubs: dict[str, bytes]
     provided: dict[str, bytes]
 
+    @property
+    def known(self) -> tuple[str, ...]:
+        return (*self.wanted, *self.provided)
+
 
 @dataclass
 class Submission:
@@ -24,6 +28,10 @@ class Submission:
     def code(self) -> bytes:
         """All the Python source as one text, to search."""
         return b"\n".join(content for name, content in self.files.items() if name.endswith(".py"))
+
+    def has_work_in(self, name: str, template: Template) -> bool:
+        stub = template.stubs.get(name)
+        return name in self.undecided or self.files.get(name, stub) != stub
 
     def review(self, note: str) -> None:
         self.notes.append(note)

@@ -49,15 +49,12 @@ def refused(name: str, reason: str, template: Template) -> Submission:
 
 
 def from_entries(name: str, entries: list[Entry], template: Template) -> Submission:
-    known = [*template.wanted, *template.provided]
-    entries = with_archives_opened(
-        entries, lambda listed: all(candidates(listed, each, known) for each in template.wanted)
-    )
+    entries = with_archives_opened(entries, template)
     submission = Submission(name)
     roots: list[tuple[str, ...]] = []
     placed: set[tuple[str, ...]] = set()
     for wanted in template.wanted:
-        found = candidates(entries, wanted, known)
+        found = candidates(entries, wanted, template.known)
         submission.recognised |= bool(found)
         found = found or _only_choice(entries, template)
         placed.update(entry.parts for entry in found)

@@ -5,9 +5,12 @@ from pathlib import Path
 
 from ..text import listing
 from . import kinds
-from .entries import Entry
-from .helpers import NEVER_USED
+from .entries import Entry, Refusal
+from .helpers import MAX_KEPT_BYTES, NEVER_USED
+from .listing import archives_among, with_archives_opened
+from .matching import candidates
 from .model import Submission, Template
+from .source import cleaned
 
 
 def note_unused(submission: Submission, others: list[Entry], template: Template) -> None:
@@ -54,16 +57,39 @@ def _note_absent(
             submission.review(f"{arrived}. Expected {listing(absent)}, as plain files or in a zip.")
         return
     strays = strays + [
-        entry for entry in others if _resembles(entry, absent + untouched) and entry not in strays
+        entry
+        for entry in others
+        if _resembles(entry, absent + untouched)
+        and entry not in strays
+        and not any(candidates([entry], name, template.known) for name in template.provided)
     ]
+    strays += [entry for entry in _packed_work(others, untouched, template) if entry not in strays]
     note = " ".join(
         [f"{name} was not handed in." for name in absent]
         + [f"{name} is the untouched template." for name in untouched if strays]
     )
     if strays:
-        submission.review(f"{note} If that work is in {_described(strays)}, rename or convert it.")
+        submission.review(
+            f"{note} If that work is in {_described(strays)}, rename, unpack or convert it."
+        )
     elif note:
         submission.notes.append(note)
+
+
+def _packed_work(others: list[Entry], untouched: list[str], template: Template) -> list[Entry]:
+    """An archive beside the stubs was not opened, since every file seemed to be there."""
+    closed = [entry for entry in others if kinds.is_closed_archive(entry.path)]
+    packed = archives_among(others, template)
+    try:
+        inside = with_archives_opened(packed, template)
+        has_work = any(
+            entry.size > MAX_KEPT_BYTES or cleaned(name, entry.read()) != template.stubs[name]
+            for name in untouched
+            for entry in candidates(inside, name, template.known)
+        )
+    except Refusal:
+        has_work = True
+    return closed + packed * has_work
 
 
 def _note_other_versions(submission: Submission, strays: list[Entry], template: Template) -> None:
