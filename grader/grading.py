@@ -38,7 +38,7 @@ class Grader:
         self.rubric = rubric
         self.template = read_template(rubric.template_folder, rubric.files)
         self.reference = _read_reference(rubric, self.template)
-        self._read_checks = cache(partial(_read_checks, rubric.checks_folder))
+        self.read_checks = cache(partial(_read_checks, rubric.checks_folder))
         self._runner = Runner(
             rubric.checks_folder,
             box,
@@ -89,7 +89,7 @@ class Grader:
         `on_merits` is for the instructor's own files: no allowance is made for a faulty
         check, and the template keeps what it passes.
         """
-        leftovers = leftovers_in(submission, self.template, self.reference, self._read_checks)
+        leftovers = leftovers_in(submission, self.template, self.reference, self.read_checks)
         as_handed_in, submission = submission.files, without(leftovers, submission)
         files = self._files(submission)
         records = dict(self.run(submission.files, only))

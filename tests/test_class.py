@@ -232,12 +232,13 @@ def test_a_class_folder_without_a_note_of_the_last_run_still_says_what_moved(cou
         ("sys.get_int_max_str_digits()", "sys.set_int_max_str_digits(0)"),
         ("str(numpy.array([1 / 3]))", "numpy.set_printoptions(2)"),
         ("numpy.geterr()", "numpy.seterr('raise')"),
+        ("os.path.getsize(__file__)", "os.path.getsize = len"),
         ("len(seen + kept())", "seen.append(kept().append(1))"),
     ],
 )
 def test_what_a_check_leaves_in_a_library_does_not_reach_the_next_student(make, setting, change):
     checks = f"""
-        import locale, logging, socket, sys
+        import locale, logging, os, socket, sys
         from work import f
         seen = []
         def kept(items=[]): return items
@@ -362,3 +363,23 @@ def test_the_overview_in_a_browser_with_5000_students(course):
     assert (
         json.loads((course / "out/students/right/results.json").read_bytes())["adjustments"] == []
     )
+
+
+def test_a_course_library_and_numpy_give_each_student_what_grading_alone_does(make):
+    checks = """
+        import numpy, sample_deck
+        from work import f
+        def test_it():
+            assert f((sample_deck.cards.pop(), numpy.random.rand())) is None
+    """
+    course = make(checks).root
+    write(course, {"site/sample_deck.py": "cards = [1, 2, 3]"})
+    hand_in(course, dict.fromkeys("ab", "def f(x): return x"))
+    env = {"PYTHONPATH": str(course / "site")}
+    grade("class", "class", "--out", "out", "--jobs", "1", cwd=course, env=env)
+    grade("class/b", "--out", "alone", cwd=course, env=env)
+    first, second, alone = (
+        json.loads((course / folder / "results.json").read_bytes())["criteria"]
+        for folder in ("out/students/a", "out/students/b", "alone")
+    )
+    assert first == second == alone and "f((3, 0." in json.dumps(alone)

@@ -58,6 +58,8 @@ class Surroundings:
         # Or a check that forgot to would give each student other inputs. Not the sandbox's 0,
         # or it would draw the very numbers that the student's code does.
         seed("checks")
+        if numpy := sys.modules.get("numpy"):
+            numpy.random.seed(1)
         random.seed = noted_seed
         self._originals.clear()
         for module in _ALWAYS_WATCHED:

@@ -69,17 +69,15 @@ def _serve(pipe: Any, rubric: Rubric, store: Store, secrets: list[Path], core: i
     with contextlib.suppress(KeyboardInterrupt, EOFError, ConnectionError):
         try:
             with contextlib.closing(Sandbox(rubric.limits, [rubric.root, *secrets])) as box:
-                from ..checks.libraries import library_settings
+                from ..checks.libraries import Libraries
                 from ..grading import Grader
 
                 with Grader(rubric, box) as grader:
                     pipe.send(grader.protection)
                     _settle()
-                    settings = library_settings()
+                    libraries = Libraries(grader.read_checks())
                     while True:
-                        done = _take_turn(
-                            pipe.recv(), grader.grade, store, lambda: library_settings() != settings
-                        )
+                        done = _take_turn(pipe.recv(), grader.grade, store, libraries.have_changed)
                         pipe.send(done)
         except UsageError as error:
             pipe.send(UsageError(str(error)))
