@@ -367,10 +367,11 @@ def test_the_overview_in_a_browser_with_5000_students(course):
 
 def test_a_course_library_and_numpy_give_each_student_what_grading_alone_does(make):
     checks = """
-        import numpy, sample_deck
+        import numpy, pytest, sample_deck
         from work import f
-        def test_it():
-            assert f((sample_deck.cards.pop(), numpy.random.rand())) is None
+        @pytest.mark.parametrize("x", [numpy.random.rand()])
+        def test_it(x):
+            assert f((sample_deck.cards.pop(), x, numpy.random.rand())) is None
     """
     course = make(checks).root
     write(course, {"site/sample_deck.py": "cards = [1, 2, 3]"})

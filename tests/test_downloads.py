@@ -123,7 +123,11 @@ def only_submission(folder, template):
         return student.read(template)
 
 
-@pytest.mark.parametrize("newest", [{}, {f"{NEW}_main.py": "stub"}], ids=["absent", "untouched"])
+@pytest.mark.parametrize(
+    "newest",
+    [{}, {f"{NEW}_main.py": "stub\n\n"}, {f"{NEW}_main.py": ""}],
+    ids=["absent", "untouched", "empty"],
+)
 @pytest.mark.parametrize(
     ("name", "earlier", "verb"),
     [

@@ -210,12 +210,20 @@ def test_a_tar_padded_to_a_whole_record_is_read(kind):
     ("name", "content", "needs_review"),
     [
         ("lab.zip", pack("zip", {"war_game.py": b"done"}), True),
+        ("lab.zip", pack("zip", {"war_final.py": b"done"}), True),
+        ("lab.zip", pack("zip", {"war_game.ipynb": b"{}"}), True),
+        (
+            "lab.zip",
+            pack("zip", {"war_game.py": b"pass\n", "a.zip": pack("zip", {"war_game.py": b"done"})}),
+            True,
+        ),
         ("lab.zip", b"damaged", True),
         ("lab.rar", b"Rar!\x1a", True),
+        ("lab.tar.zst", b"\x28\xb5", True),
         ("handout.zip", pack("zip", {"war_game.py": b"pass\r\n"}), False),
         ("data.zip", pack("zip", {"a.csv": b"1"}), False),
     ],
-    ids=["work", "damaged", "rar", "stub", "data"],
+    ids=["work", "renamed", "notebook", "nested", "damaged", "rar", "zst", "stub", "data"],
 )
 def test_work_in_an_archive_beside_the_untouched_template(name, content, needs_review):
     submission = read({"war_game.py": "pass\n", name: content})

@@ -9,7 +9,7 @@ import pytest
 from grader.checks.libraries import Libraries
 
 COURSE_LIBRARY = """
-    import collections, functools, itertools, logging, numpy, random, types
+    import array, collections, functools, itertools, logging, numpy, pathlib, random, types
 
     limit, nothing = 3, float("nan")
     drawn, tally, queue = [], collections.Counter(), collections.deque()
@@ -39,7 +39,18 @@ COURSE_LIBRARY = """
         return step
 
     @functools.cache
-    def square(n): return n * n
+    def data(): return [3, 1, 2]
+
+    class Hand:
+        def __init__(self, cards=[1]): self.cards = cards
+
+    class Rigged(random.Random):
+        def __init__(self): self.rolls = [6]
+
+    __secret, rigged, bytes_, turns = [], Rigged(), array.array("b", [0]), iter([1, 2])
+    layers, order = collections.ChainMap({"a": []}), collections.OrderedDict(a=1, b=2)
+    folder = pathlib.Path("a") / "b"
+    vars(settings)[1] = len(data())
 
     top, origin, step = Card(), Point(), counter()
     origin.x = 0
@@ -74,8 +85,16 @@ def library(tmp_path, monkeypatch):
         ("origin.x = 1", True),
         ("remember(1)", True),
         ("step()", True),
+        ("data().sort()", True),
+        ("Hand().cards.pop()", True),
+        ("rigged.rolls.pop()", True),
+        ("__secret.append(1)", True),
+        ("bytes_[0] = 1", True),
+        ("next(turns)", True),
+        ("layers['a'].append(1)", True),
+        ("order.move_to_end('a')", True),
         ("Card().turn()", False),
-        ("square(3)", False),
+        ("data(), str(folder), isinstance(top, collections.abc.Sized)", False),
         ("log.debug('x')", False),
         ("drawn.append(1); drawn.clear()", False),
         ("settings.levels = {'easy': [1]}", False),
@@ -88,9 +107,22 @@ def test_a_change_is_told_from_a_use(library, use, is_change):
     assert libraries.have_changed() == is_change
 
 
-def test_a_library_that_is_loaded_later_is_a_change(library):
+@pytest.mark.parametrize(
+    "line",
+    [
+        b"from sample_library import drawn",
+        b"import os; import sample_library",
+        b"pytest.importorskip('sample_library')",
+    ],
+)
+def test_a_library_that_is_loaded_later_is_a_change(library, line):
     del sys.modules["sample_library"]
-    libraries = Libraries(b"def test_it():\n    from sample_library import drawn\n")
+    libraries = Libraries(b"def test_it():\n    " + line)
     assert not libraries.have_changed()
     importlib.import_module("sample_library")
     assert libraries.have_changed()
+
+
+def test_what_cannot_be_compared_counts_as_changed(library):
+    library.odd = type("Odd", (), {"__module__": None})()
+    assert Libraries(b"import sample_library").have_changed()

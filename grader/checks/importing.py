@@ -17,6 +17,7 @@ from .bench import active_bench
 from .generated import make_hypothesis_repeatable
 from .own_builtins import CHECK_BUILTINS
 from .standins import StandInFinder
+from .surroundings import seed_numpy
 
 
 class _CheckLoader(SourceFileLoader):
@@ -30,6 +31,8 @@ class _CheckLoader(SourceFileLoader):
             detours.install(source)
             if re.search(rb"(import|from) hypothesis", source):
                 make_hypothesis_repeatable(active_bench().box.scratch / "hypothesis")
+            if "numpy" not in sys.modules and re.search(rb"(import|from) .*\bnumpy\b", source):
+                seed_numpy()
             self._compiled[self.path] = asserts.compile_checks(source, self.path)
         vars(module).update({CHECK_MARK: asserts.compare}, **CHECK_BUILTINS)
         exec(self._compiled[self.path], vars(module))

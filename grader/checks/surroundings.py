@@ -7,6 +7,7 @@ there is only one process. Here each change is noticed before a call and made th
 import builtins
 import contextlib
 import decimal
+import importlib
 import os
 import random
 import sys
@@ -58,8 +59,8 @@ class Surroundings:
         # Or a check that forgot to would give each student other inputs. Not the sandbox's 0,
         # or it would draw the very numbers that the student's code does.
         seed("checks")
-        if numpy := sys.modules.get("numpy"):
-            numpy.random.seed(1)
+        if "numpy" in sys.modules:
+            seed_numpy()
         random.seed = noted_seed
         self._originals.clear()
         for module in _ALWAYS_WATCHED:
@@ -162,6 +163,11 @@ class Surroundings:
         self._sent, self._was_seeded = wanted, False
         if changes:
             process.request("adopt", tuple(changes))
+
+
+def seed_numpy() -> None:
+    with contextlib.suppress(ImportError):  # the check's own import will report it
+        importlib.import_module("numpy.random").seed(1)
 
 
 def _is_same(one: Any, other: Any) -> bool:

@@ -43,7 +43,7 @@ def has_archive_name(name: str) -> bool:
 
 def is_closed_archive(name: str) -> bool:
     """One that Python cannot open."""
-    return name.lower().endswith((".rar", ".7z"))
+    return name.lower().endswith((".rar", ".7z", ".zst"))
 
 
 def has_archive_content(start: bytes) -> bool:

@@ -39,13 +39,16 @@ def archives_among(entries: list[Entry], template: Template) -> list[Entry]:
     ]
 
 
-def with_archives_opened(entries: list[Entry], template: Template) -> list[Entry]:
-    """Only as deep as it takes to find every wanted file."""
+def with_archives_opened(
+    entries: list[Entry], template: Template, fully: bool = False
+) -> list[Entry]:
+    """Unless `fully`, only as deep as it takes to find every wanted file."""
     budget = None
     held = 0
     for depth in range(MAX_NESTING + 1):
         packed = archives_among(entries, template)
-        if not packed or all(candidates(entries, name, template.known) for name in template.wanted):
+        found = (candidates(entries, name, template.known) for name in template.wanted)
+        if not packed or (not fully and all(found)):
             break
         if depth == MAX_NESTING:
             raise Refusal(f"its archives are nested more than {MAX_NESTING} deep")

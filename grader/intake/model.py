@@ -30,8 +30,8 @@ class Submission:
         return b"\n".join(content for name, content in self.files.items() if name.endswith(".py"))
 
     def has_work_in(self, name: str, template: Template) -> bool:
-        stub = template.stubs.get(name)
-        return name in self.undecided or self.files.get(name, stub) != stub
+        words = self.files.get(name, b"").split()
+        return name in self.undecided or words not in ([], template.stubs.get(name, b"").split())
 
     def review(self, note: str) -> None:
         self.notes.append(note)

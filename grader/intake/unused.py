@@ -14,15 +14,16 @@ from .source import cleaned
 
 
 def note_unused(submission: Submission, others: list[Entry], template: Template) -> None:
-    # A clone of the handout holds the assignment's own files, which are nobody's work.
-    others = [
-        each
-        for each in others
-        if not re.search("(^|/)(assignment/checks|student_template)/", each.path)
-    ]
+    others = _own(others)
     strays = _strays(submission, others, template)
     _note_absent(submission, others, strays, template)
     _note_other_versions(submission, strays, template)
+
+
+def _own(entries: list[Entry]) -> list[Entry]:
+    """A clone of the handout holds the assignment's own files, which are nobody's work."""
+    handed_out = re.compile("(^|/)(assignment/checks|student_template)/")
+    return [entry for entry in entries if not handed_out.search(entry.path)]
 
 
 def loose_python(entries: list[Entry], template: Template) -> list[Entry]:
@@ -56,14 +57,9 @@ def _note_absent(
             )
             submission.review(f"{arrived}. Expected {listing(absent)}, as plain files or in a zip.")
         return
-    strays = strays + [
-        entry
-        for entry in others
-        if _resembles(entry, absent + untouched)
-        and entry not in strays
-        and not any(candidates([entry], name, template.known) for name in template.provided)
-    ]
-    strays += [entry for entry in _packed_work(others, untouched, template) if entry not in strays]
+    suspects = _lookalikes(others, absent + untouched, template)
+    suspects += _packed_work(submission, others, untouched, template)
+    strays = strays + [entry for entry in suspects if entry not in strays]
     note = " ".join(
         [f"{name} was not handed in." for name in absent]
         + [f"{name} is the untouched template." for name in untouched if strays]
@@ -76,20 +72,29 @@ def _note_absent(
         submission.notes.append(note)
 
 
-def _packed_work(others: list[Entry], untouched: list[str], template: Template) -> list[Entry]:
+def _packed_work(
+    submission: Submission, others: list[Entry], untouched: list[str], template: Template
+) -> list[Entry]:
     """An archive beside the stubs was not opened, since every file seemed to be there."""
     closed = [entry for entry in others if kinds.is_closed_archive(entry.path)]
     packed = archives_among(others, template)
     try:
-        inside = with_archives_opened(packed, template)
-        has_work = any(
-            entry.size > MAX_KEPT_BYTES or cleaned(name, entry.read()) != template.stubs[name]
-            for name in untouched
-            for entry in candidates(inside, name, template.known)
+        inside = with_archives_opened(packed, template, fully=True)
+        copies = {name: candidates(inside, name, template.known) for name in template.wanted}
+        named = {entry.parts for entries in copies.values() for entry in entries}
+        rest = [entry for entry in _own(inside) if entry.parts not in named]
+        has_work = (
+            _strays(submission, rest, template)
+            or _lookalikes(rest, untouched, template)
+            or any(
+                entry.size > MAX_KEPT_BYTES or cleaned(name, entry.read()) != template.stubs[name]
+                for name in untouched
+                for entry in copies.get(name, ())
+            )
         )
     except Refusal:
         has_work = True
-    return closed + packed * has_work
+    return closed + packed if has_work else closed
 
 
 def _note_other_versions(submission: Submission, strays: list[Entry], template: Template) -> None:
@@ -119,9 +124,14 @@ def _strays(submission: Submission, others: list[Entry], template: Template) -> 
     ]
 
 
-def _resembles(entry: Entry, wanted: list[str]) -> bool:
-    stem = entry.parts[-1].partition(".")[0].casefold()
-    return any(stem == Path(name).stem.casefold() for name in wanted)
+def _lookalikes(entries: list[Entry], wanted: list[str], template: Template) -> list[Entry]:
+    stems = {Path(name).stem.casefold() for name in wanted}
+    return [
+        entry
+        for entry in entries
+        if entry.parts[-1].partition(".")[0].casefold() in stems
+        and not any(candidates([entry], name, template.known) for name in template.provided)
+    ]
 
 
 def _described(entries: list[Entry]) -> str:
