@@ -15,6 +15,7 @@ COURSE_LIBRARY = """
     drawn, tally, queue = [], collections.Counter(), collections.deque()
     dice, serials = random.Random(1), itertools.count()
     grid, rng = numpy.zeros(2), numpy.random.default_rng(1)
+    masked = numpy.ma.array([0, 0], mask=[0, 1])
     settings = types.SimpleNamespace(levels={"easy": [1]})
     log = logging.getLogger("sample_library")
     drawn_twice = [drawn, drawn]
@@ -78,6 +79,8 @@ def library(tmp_path, monkeypatch):
         ("next(serials)", True),
         ("grid[0] = 1", True),
         ("rng.random()", True),
+        ("masked[0] = 1", True),
+        ("grid.sum(), masked.sum()", False),
         ("settings.levels['easy'][0] = 2", True),
         ("Card.made += 1", True),
         ("Card.turn = lambda self: None", True),
@@ -120,6 +123,14 @@ def test_a_library_that_is_loaded_later_is_a_change(library, line):
     libraries = Libraries(b"def test_it():\n    " + line)
     assert not libraries.have_changed()
     importlib.import_module("sample_library")
+    assert libraries.have_changed()
+
+
+def test_a_standard_module_that_is_loaded_later_is_a_change(monkeypatch):
+    monkeypatch.delitem(sys.modules, "colorsys", raising=False)
+    libraries = Libraries(b"def test_it():\n    import colorsys")
+    assert not libraries.have_changed()
+    importlib.import_module("colorsys")
     assert libraries.have_changed()
 
 

@@ -16,6 +16,7 @@ from typing import Any
 # A course's own library is smaller. A larger one fills caches as it is used, and is slow to walk.
 _MOST_FILES = 40
 _SCALARS = {int, float, complex, str, bytes, bool, type(None)}
+_OURS = ("grader", "pytest", "_pytest", "__main__")
 _CACHED_FUNCTION = type(cache(len))
 _OF_THE_INTERPRETER = ("__builtins__", "__loader__", "__spec__", "__warningregistry__", "_abc_impl")
 
@@ -23,7 +24,7 @@ _OF_THE_INTERPRETER = ("__builtins__", "__loader__", "__spec__", "__warningregis
 def is_small(module: str) -> bool:
     package = module.partition(".")[0]
     is_library = package in sys.modules and package not in sys.stdlib_module_names
-    return is_library and package not in ("pytest", "__main__") and _has_few_files(package)
+    return is_library and package not in _OURS and _has_few_files(package)
 
 
 @cache
@@ -62,14 +63,21 @@ def _parts(value: Any) -> list[Any] | None:
             return [id(value.__code__), *kept]
         return _named(value) if issubclass(kind, type) else gc.get_referents(value)
     home = kind.__module__.partition(".")[0]
-    if home == "numpy" and kind.__name__ in ("ndarray", "Generator", "RandomState"):
-        return [hash(value.tobytes() if kind.__name__ == "ndarray" else pickle.dumps(value))]
-    changes_with_use = issubclass(kind, (logging.Logger, PurePath))
-    if changes_with_use or not (home in sys.stdlib_module_names or is_small(home)):
+    if issubclass(kind, (logging.Logger, PurePath)):  # mere use changes them
         return None
+    if home not in sys.stdlib_module_names and not is_small(home):
+        return _as_saved(value) if home in sys.modules and home not in _OURS else None
     with contextlib.suppress(AttributeError):  # asking for it changes the referents, once
         object.__getattribute__(value, "__dict__")
     return gc.get_referents(value) + _unlisted(value, kind)
+
+
+def _as_saved(value: Any) -> list[Any] | None:
+    """A large package's object, such as an array or a DataFrame, without its caches."""
+    try:
+        return [hash(pickle.dumps(value))]
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return None
 
 
 def _named(owner: Any) -> list[Any]:

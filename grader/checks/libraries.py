@@ -24,7 +24,7 @@ class Libraries:
         imports = " ".join(map("".join, _IMPORTS.findall(source.decode(errors="replace"))))
         named = {name for name in re.findall(r"[\w.]+", imports) if name.split(".")[0] != "grader"}
         packages = {name.partition(".")[0] for name in named}
-        self._packages = sorted(packages - sys.stdlib_module_names)
+        self._packages = sorted(packages)
         self._bindings = [
             (vars(module), name, value)
             for path, module in list(sys.modules.items())
