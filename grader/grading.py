@@ -42,7 +42,7 @@ class Grader:
         self._runner = Runner(
             rubric.checks_folder,
             box,
-            [*rubric.files, *self.template.provided],
+            self.template.known,
             self._files(self.reference) if self.reference else None,
         )
         with contextlib.ExitStack() as on_error:

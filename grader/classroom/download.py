@@ -32,6 +32,7 @@ class Student:
     earlier: list[Upload]
     folder: str = ""  # the id, as a name that every file system takes and keeps apart
     doubts: list[str] = field(default_factory=list)
+    may_be_section: bool = False  # only in a plain folder, which has no earlier attempts
     folders_of_work: list[str] = field(default_factory=list)  # known once it has been read
 
     @property
@@ -58,7 +59,7 @@ class Student:
     def _read(self, uploads: list[Upload], template: Template) -> Submission:
         try:
             entries = with_archives_opened(_entries(uploads), template)
-            if uploads is self.uploads:
+            if self.may_be_section:
                 self.folders_of_work = folders_of_work(entries, template)
             return from_entries(self.label, entries, template)
         except Refusal as refusal:
@@ -116,7 +117,7 @@ def read_download(
     by_person: dict[tuple[str, str], list[Upload]] = {}
     for upload in (upload for upload in uploads if upload.id):
         by_person.setdefault((upload.id, upload.origin), []).append(upload)
-    students = list(map(_student, by_person.values()))
+    students = [_student(each, platform) for each in by_person.values()]
     _keep_apart(students)
     return Download(
         platform,
@@ -133,12 +134,13 @@ def _is_a_class(uploads: list[Upload], wanted: Collection[str]) -> bool:
     )
 
 
-def _student(uploads: list[Upload]) -> Student:
+def _student(uploads: list[Upload], platform: str) -> Student:
     is_ordered = all(upload.time for upload in uploads)
     newest = max(upload.time for upload in uploads)
     counted = [upload for upload in uploads if upload.time == newest or not is_ordered]
     earlier = [upload for upload in uploads if upload not in counted]
     student = Student(printable(counted[0].id), printable(counted[0].name), counted, earlier)
+    student.may_be_section = platform == PLAIN
     times = sorted({f'"{printable(upload.time_as_written)}"' for upload in uploads})
     if not is_ordered and len(times) > 1:
         student.doubts.append(

@@ -13,7 +13,7 @@ from ..classroom.adjustments import read_adjustments
 from ..classroom.download import Download, read_download
 from ..classroom.gradebook import Gradebook
 from ..classroom.last_run import LastRun, read_last_run, write_last_run
-from ..classroom.platforms import PLAIN, Hints
+from ..classroom.platforms import Hints
 from ..classroom.run import ClassRun
 from ..classroom.store import Store
 from ..classroom.tables import read_table
@@ -182,7 +182,7 @@ def _loose_ends(download: Download, store: Store) -> dict[str, list[str]]:
         "These may be sections. If so, grade each by itself": [
             f"{each.label} holds {listing(each.folders_of_work)}"
             for each in download.students
-            if each.folders_of_work and download.platform == PLAIN
+            if each.folders_of_work
         ],
         "Not in moodle-feedback.zip, which needs a participant's id": [
             each.label
