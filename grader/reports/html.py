@@ -16,6 +16,7 @@ from grader.text import count, printable
 from . import words
 from .highlight import MAX_LINES, highlighted_lines, language_of
 from .problems import problems_of
+from .template_cache import TemplateCache
 
 _MAX_SOURCE_FILES = 12
 _PHONE_CHARACTERS = 27  # The room for a list's cells at a width of 360 px.
@@ -65,8 +66,10 @@ def _with_code(text: str) -> Markup:
 
 @cache
 def environment() -> jinja2.Environment:
+    folder = Path(__file__).with_name("templates")
     pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader(folder),
+        bytecode_cache=TemplateCache(folder / "__pycache__", Path(__file__)),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
