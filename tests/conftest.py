@@ -5,6 +5,12 @@ import pytest
 from support import Assignment
 
 
+def pytest_collection_modifyitems(items):
+    """Files with slow tests go first, so that no worker is left with one at the end."""
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow)
+
+
 @pytest.fixture
 def make(tmp_path):
     """Write an assignment, and give a way to grade work against it in this process."""

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import venv
 from pathlib import Path
 
 from support import ROOT
@@ -41,9 +42,19 @@ def install(python, folder, target):
     return folder / BIN / "grade"
 
 
-def python_open_to_all(folder):
-    """This interpreter; or a copy, where it lies in a home folder that is closed to others."""
-    python, base = Path(sys.executable).resolve(), Path(sys.base_prefix)
+def skip_set_up(launcher):
+    """Give a handout's launcher this environment's packages, as if it had installed them itself."""
+    folder = launcher / "venv"
+    venv.create(folder, symlinks=True)
+    shutil.rmtree(folder / "lib")
+    (folder / "lib").symlink_to(Path(sys.prefix, "lib"))
+    shutil.copy(launcher / "requirements.txt", folder)
+
+
+def python_open_to_all(python, folder):
+    """That interpreter; or a copy, where it lies in a home folder that is closed to others."""
+    python = Path(python).resolve()
+    base = python.parents[1]
     if all(parent.stat().st_mode & 1 for parent in python.parents):
         return python, {}
     ignore = shutil.ignore_patterns("site-packages", "test", "config-*", "*.a", "*.opt-?.pyc")

@@ -9,8 +9,10 @@ import pytest
 import yaml
 from support import ROOT, SAMPLES, checks_of, grader_for, write
 
+from grader.grading.grader import Grader
 from grader.intake import read_submission
 from grader.model.result import redacted
+from grader.rubric import read_rubric
 
 pytestmark = pytest.mark.slow
 
@@ -20,9 +22,20 @@ WAR = (ROOT / "reference" / "war_game.py").read_text()
 
 
 @pytest.fixture(scope="module")
-def graded():
+def grader():
     with grader_for(ROOT / "rubric.yaml") as grader:
-        yield lambda path: grader.grade(read_submission(path, grader.template))
+        yield grader
+
+
+@pytest.fixture
+def graded(grader):
+    return lambda path, only=None: grader.grade(read_submission(path, grader.template), only=only)
+
+
+@pytest.fixture
+def refereed(grader):
+    """The checks of the criterion that the referee judges."""
+    return grader.plan[grader.rubric.criteria[7].name]
 
 
 def test_the_reference_scores_100(graded):
@@ -53,7 +66,16 @@ def busy_cores():
             spinner.wait()
 
 
-@pytest.mark.parametrize("name", EXPECTED)
+def test_the_sample_that_loops_gets_its_score():
+    """A quarter of the time limit saves waiting for each of its checks."""
+    rubric = read_rubric(ROOT / "rubric.yaml")
+    limits = rubric.limits._replace(cpu_seconds=rubric.limits.cpu_seconds / 4)
+    with Grader(rubric._replace(limits=limits)) as grader:
+        result = grader.grade(read_submission(SAMPLES / "endless-loop", grader.template))
+    assert (result.score, result.status) == (EXPECTED["endless-loop"], "graded")
+
+
+@pytest.mark.parametrize("name", [name for name in EXPECTED if name != "endless-loop"])
 def test_a_sample_gets_its_score_even_when_the_cores_are_busy(graded, name):
     with busy_cores() if name == "keeps-last-card" else contextlib.nullcontext():
         result = graded(SAMPLES / name)
@@ -65,9 +87,10 @@ def test_a_mistake_costs_only_what_it_touches():
     assert all(least[name] <= EXPECTED[name] < 100 for name in least)
 
 
-def with_magpie(graded, tmp_path, old, new):
+def with_magpie(graded, tmp_path, old, new, only=None):
     assert old in MAGPIE
-    return graded(write(tmp_path, {"war_game.py": WAR, "magpie.py": MAGPIE.replace(old, new)}))
+    files = {"war_game.py": WAR, "magpie.py": MAGPIE.replace(old, new)}
+    return graded(write(tmp_path, files), only)
 
 
 def unmet(result):
@@ -133,19 +156,16 @@ def test_a_slip_in_the_opening_is_scored_once(graded, tmp_path, old, new, lost):
         ('"Nine": 9', '"Nine": 0', "test_card_values"),
     ],
 )
-def test_the_referee_blames_one_thing(graded, tmp_path, old, new, lost):
-    refereed = with_magpie(graded, tmp_path, old, new).criteria[7]
-    assert [
-        check.id.partition("::")[2] for check in refereed.checks if check.outcome != "passed"
-    ] == [lost]
+def test_the_referee_blames_one_thing(graded, refereed, tmp_path, old, new, lost):
+    assert unmet(with_magpie(graded, tmp_path, old, new, only=refereed)) == {lost}
 
 
-def test_a_canned_game_fails_the_referee(graded, tmp_path):
+def test_a_canned_game_fails_the_referee(graded, refereed, tmp_path):
     sample = (ROOT / "assignment/checks/transcripts/magpie-sample.txt").read_text()
     opening, _, game = sample.partition("2\nPlayer 1")
     canned = f"input({opening!r})\nprint({'Player 1' + game!r}, end='')"
-    refereed = graded(write(tmp_path, {"magpie.py": canned})).criteria[7]
-    assert refereed.score <= 8
+    (criterion,) = graded(write(tmp_path, {"magpie.py": canned}), only=refereed).criteria
+    assert criterion.score <= 8
 
 
 def play(folder, program, typed=""):

@@ -32,39 +32,40 @@ def repository(shared):
     return copy_as_repository(shared / "repository")
 
 
-@pytest.fixture(scope="module")
-def wheel(repository, shared):
-    run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", shared, repository)
-    return next(shared.glob("fairdeal-*.whl"))
-
-
-@pytest.mark.parametrize(("python", "source"), [(PYTHONS[0], "wheel"), (PYTHONS[-1], "git")])
-def test_it_grades_the_bundled_assignment_from_anywhere(
-    python, source, wheel, repository, tmp_path
-):
-    target = wheel if source == "wheel" else f"git+{repository.as_uri()}"
-    command = install(python, tmp_path / "venv", target)
-    work = shutil.copytree(SAMPLES / "index-past-end", tmp_path / "work")
-    shown = grade(work, cwd=tmp_path, command=[command])
+def assert_grades_the_bundled_assignment(command, folder, env=()):
+    work = shutil.copytree(SAMPLES / "index-past-end", folder / "work")
+    shown = grade(work, cwd=folder, command=[command], env=env)
     assert "the bundled assignment" in shown.stdout and "Score: 38.5 / 100" in shown.stdout
-    assert "IndexError" in (tmp_path / "grade-report" / "report.html").read_text("utf-8")
+    assert "IndexError" in (folder / "grade-report" / "report.html").read_text("utf-8")
+
+
+def test_the_git_url_on_the_newest_python(repository, tmp_path):
+    command = install(PYTHONS[-1], tmp_path / "venv", f"git+{repository.as_uri()}")
+    assert_grades_the_bundled_assignment(command, tmp_path)
 
 
 @pytest.fixture(scope="module")
-def public_install(shared, wheel):
-    if sys.platform != "linux":
-        pytest.skip("confinement is for Linux")
-    python, env = python_open_to_all(shared / "python")
-    command = install(python, shared / "venv", wheel)
-    # The ordinary user cannot write bytecode, so one run by the owner saves each test a compile.
-    grade(SAMPLES / "war-only", "--out", shared / "first", cwd=shared, command=[command], env=env)
-    return command, env, shutil.copytree(GUARDED, shared / "guarded")
+def from_the_wheel(repository, shared):
+    """The command on the oldest Python, and the variables that it needs."""
+    run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", shared, repository)
+    python, env = PYTHONS[0], {}
+    if sys.platform == "linux":
+        python, env = python_open_to_all(python, shared / "python")
+    return install(python, shared / "venv", next(shared.glob("fairdeal-*.whl"))), env
 
 
+# The owner's run also writes the bytecode, which the ordinary user below could not.
+def test_the_wheel_on_the_oldest_python(from_the_wheel, tmp_path):
+    command, env = from_the_wheel
+    assert_grades_the_bundled_assignment(command, tmp_path, env)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="confinement is for Linux")
 @pytest.mark.parametrize("name", [*GUARDS, "many-threads", "loop", "clears-screen"])
-def test_guards_hold_for_an_ordinary_user_and_an_installed_grader(name, public_install, shared):
-    command, env, assignment = public_install
+def test_guards_hold_for_an_ordinary_user_and_an_installed_grader(name, from_the_wheel, shared):
+    command, env = from_the_wheel
     folder = shared / name
+    assignment = shutil.copytree(GUARDED, shared / f"{name}-assignment")
     bundled = next((shared / "venv").glob("lib/*/site-packages/grader/bundled"))
     assert (bundled / "reference" / "war_game.py").is_file()
     user = (

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from installing import run
+from installing import run, skip_set_up
 from support import ROOT, grade, write
 
 from grader.authoring.new import new_assignment
@@ -168,11 +168,8 @@ def test_the_bundle_of_other_languages(example, sample, package, total, tmp_path
     checkout = shutil.copytree(course / "student_template", tmp_path / "checkout")
     shutil.copytree(course / "assignment/samples" / sample, checkout, dirs_exist_ok=True)
     runner = Runner(tmp_path, course)
-    needs = (runner.bundle / ".fairdeal/requirements.txt").read_text()
-    assert package in needs
-    # Installing them is slow, so the launcher is given this environment as one that it has set up.
-    ready = {"requirements.txt": needs, "bin/python": f'#!/bin/sh\nexec "{sys.executable}" "$@"'}
-    (write(runner.bundle / ".fairdeal/venv", ready) / "bin/python").chmod(0o755)
+    assert package in (runner.bundle / ".fairdeal/requirements.txt").read_text()
+    skip_set_up(runner.bundle / ".fairdeal")
     done, _ = runner.submit(checkout)
     assert done.returncode == 0, done.stdout + done.stderr
     assert accepted((checkout / "result.json").read_bytes())[1] == total

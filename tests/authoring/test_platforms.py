@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
-from installing import git, run
+from installing import git, run, skip_set_up
 from support import ROOT, SAMPLES, grade, skip_unless_ci, write
 
 from grader.authoring.new import new_assignment
@@ -92,9 +92,11 @@ def test_pushes_are_graded_by_the_handouts_own_workflows(tmp_path, clean_path):
             ("push", "-q", "../remote.git", "main"),
         ):
             git(student, *step)
-        git(runner, "pull", "-q") if runner.exists() else git(
-            tmp_path, "clone", "-q", "remote.git", runner
-        )
+        if runner.exists():
+            git(runner, "pull", "-q")
+        else:
+            git(tmp_path, "clone", "-q", "remote.git", runner)
+            skip_set_up(runner / ".fairdeal")  # The tutorial goes through the real one.
         shutil.rmtree(runner / "grade-report", ignore_errors=True)
         *_, step, upload = yaml.safe_load((runner / ".github/workflows/grade.yml").read_text())[
             "jobs"

@@ -1,7 +1,5 @@
 """A check's verdict depends on the student's work, and not on what ran before it."""
 
-import socket
-
 import pytest
 from support import checks_of, outcomes
 
@@ -128,10 +126,8 @@ def test_a_checks_timeout_for_sockets_does_not_reach_the_sandbox(make, either_pa
             socket.setdefaulttimeout(0.001)
             assert work.f()
     """
-    try:
-        assert set(outcomes(make(checks).grade("def f(): return 1")).values()) == {"passed"}
-    finally:
-        socket.setdefaulttimeout(None)
+    result = make(checks, isolation="apart").grade("def f(): return 1")
+    assert set(outcomes(result).values()) == {"passed"}
 
 
 SAVES = """

@@ -181,6 +181,14 @@ def test_no_unix_only_module_is_needed_on_the_portable_path():
         assert "confine" in path.parts or not imported & unix_only, path
 
 
+def is_running(process):
+    """In a container, nothing may ever collect an orphan that has ended."""
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 @pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_an_interrupted_run_leaves_no_process_and_no_file(tmp_path, how, either_path):
@@ -205,8 +213,10 @@ def test_an_interrupted_run_leaves_no_process_and_no_file(tmp_path, how, either_
     children = psutil.Process(run.pid).children(recursive=True)
     run.send_signal(getattr(signal, how))
     assert run.wait(30) == (-9 if how == "SIGKILL" else 130)
-    alive = psutil.wait_procs(children, timeout=3)[1]
-    assert children and all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+    deadline = time.monotonic() + 3
+    while any(map(is_running, children)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert children and not any(map(is_running, children))
     assert not (tmp_path / "grade-report").exists()
     if how == "SIGKILL":  # It could not clean up, so the next run does.
         assert os.listdir(scratch)
