@@ -32,6 +32,7 @@ class Fingerprint:
         """`skip` has the submissions and the output folder, which may lie in the assignment."""
         self._root = rubric.root.resolve()
         folders = [folder.resolve() for folder in rubric.folders]
+        self._material = folders[0]
 
         def is_beside_checks(path: Path) -> bool:
             return folders[0] in path.parents and not path.is_relative_to(folders[0] / "checks")
@@ -54,20 +55,27 @@ class Fingerprint:
         return digest([*parts, *own_source(), ascii(self._digests(self._files)).encode()])
 
     def of_inputs(self, files_read: Iterable[str]) -> dict[str, str]:
-        """The digest of each file that a check read and that `of_setting` does not cover."""
-        return self._digests(set(files_read) - self._files)
+        """The digest of each path that a check read and that `of_setting` does not cover."""
+        return self._digests(path for path in files_read if not self._is_in_setting(path))
+
+    def _is_in_setting(self, path: str) -> bool:
+        is_own_folder = os.path.isdir(path) and Path(path).resolve().is_relative_to(self._material)
+        return path in self._files or is_own_folder
 
     def are_unchanged(self, inputs: Mapping[str, str]) -> bool:
-        return all(_of_file(self._root / name) == known for name, known in inputs.items())
+        return all(_of_path(self._root / name) == known for name, known in inputs.items())
 
     def _digests(self, paths: Iterable[str]) -> dict[str, str]:
         """Names are relative where they can be, so that the assignment can be moved."""
         inside = f"{self._root}{os.sep}"
-        return {path.removeprefix(inside): _of_file(Path(path)) for path in sorted(paths)}
+        return {path.removeprefix(inside): _of_path(Path(path)) for path in sorted(paths)}
 
 
-def _of_file(path: Path) -> str:
+def _of_path(path: Path) -> str:
+    """Of a file's content, or of the names in a folder."""
     try:
+        if path.is_dir():
+            return digest(map(os.fsencode, sorted(set(os.listdir(path)) - {"__pycache__"})))
         status = path.stat()
         return _of_content(path, status.st_ctime_ns, status.st_mtime_ns) if path.is_file() else ""
     except (OSError, ValueError):

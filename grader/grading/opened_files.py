@@ -1,4 +1,4 @@
-"""Notice which files the checks' own code reads, since a score may depend on any of them."""
+"""Notice which files and folders the checks' own code reads, since a score may depend on them."""
 
 import contextlib
 import os
@@ -12,16 +12,22 @@ from typing import Any
 from grader.sandbox.launch.interpreter import PACKAGE, search_path
 
 
+def _is_a_read(event: str, details: tuple[Any, ...]) -> bool:
+    """Whether this audit event reads the path that is its first detail."""
+    if event == "open":
+        return not details[2] & os.O_WRONLY
+    if event == "os.listdir":  # An import lists each folder on the path, whatever it looks for.
+        return details[0] not in sys.path
+    return event in ("os.scandir", "sqlite3.connect")
+
+
 @cache
 def _listeners() -> list[set[str]]:
     """Python cannot remove an audit hook, so the process gets one, which serves every listener."""
     listeners: list[set[str]] = []
 
     def hook(event: str, details: tuple[Any, ...]) -> None:
-        if event != "open" and event != "sqlite3.connect":
-            return
-        is_for_writing = event == "open" and details[2] & os.O_WRONLY
-        if listeners and not is_for_writing:
+        if listeners and _is_a_read(event, details):
             with contextlib.suppress(TypeError, OSError):  # It may be a file descriptor.
                 path = os.path.abspath(os.fsdecode(details[0]))
                 for paths in listeners:
@@ -48,11 +54,11 @@ class OpenedFiles:
             _listeners().pop()
 
     def take(self) -> set[str]:
-        """The files that were opened for reading since the last call, whether they exist or not."""
+        """The paths that were read or listed since the last call, whether they exist or not."""
         paths = {
             _source_of(path)
             for path in list(self._paths)
-            if path.startswith(self._checks) or not path.startswith(self._ignored)
+            if path.startswith(self._checks) or not (path + os.sep).startswith(self._ignored)
         }
         self._paths.clear()
         return paths

@@ -35,8 +35,8 @@ def hand_in(course, works):
         write(course / "class" / name, {"work.py": text, "main.py": MAIN})
 
 
-def grade_class(course, *options, path="class"):
-    run = grade("class", path, "--out", "out", *options, cwd=course)
+def grade_class(course, *options, path="class", jobs=1):
+    run = grade("class", path, "--out", "out", "--jobs", jobs, *options, cwd=course)
     assert run.returncode == 0, run.stdout + run.stderr
     return run.stdout
 
@@ -57,7 +57,7 @@ def test_each_student_gets_what_grading_alone_gives(course, either_path):
         "import builtins\nbuiltins.sum = None\nopen('provided.py', 'w').write('1 / 0')\n" + work()
     )
     hand_in(course, {**WORKS, "a-vandal": vandal, "b-user": "import provided\n" + work()})
-    grade_class(course, "--jobs", "1")
+    grade_class(course)
     assert {id: row["score"] for id, row in rows(course).items()} == {
         "right": "10",
         "zero": "6",
@@ -185,24 +185,48 @@ def test_a_class_is_regraded_after_a_file_that_a_check_reads_changes(make, name,
     """
     course = write(make(checks).root, {name: "1"})
     hand_in(course, {"a": "def f(): return 1", "b": "def f(): return 2"})
-    grade_class(course, "--jobs", "1")
+    grade_class(course)
     write(course, {"notes.txt": "No check reads this."})
-    assert "Graded 0; 2 unchanged." in grade_class(course, "--jobs", "1")
+    assert "Graded 0; 2 unchanged." in grade_class(course)
     write(course, {name: "2"})
     moved = "Graded 2; 0 unchanged.\nScores that moved (2):\n  a: 10 -> 0\n  b: 0 -> 10\n"
-    assert moved in grade_class(course, "--jobs", "1")
+    assert moved in grade_class(course)
     assert {id: row["score"] for id, row in rows(course).items()} == {"a": "0", "b": "10"}
+
+
+@pytest.mark.parametrize(
+    ("folder", "listing"),
+    [
+        ("words", "sorted(ROOT.glob('words/*.txt'))"),
+        ("words", "[ROOT / 'words' / name for name in os.listdir(ROOT / 'words')]"),
+        (".", "glob.glob(f'{ROOT}/*.txt')"),
+    ],
+)
+def test_a_class_is_regraded_after_a_file_joins_those_that_a_check_lists(make, folder, listing):
+    checks = f"""
+        import glob, os, pathlib
+        from work import f
+        ROOT = pathlib.Path(__file__).parents[2]
+        def test_it():
+            assert f() == len({listing})
+    """
+    course = write(make(checks).root, {f"{folder}/one.txt": ""})
+    hand_in(course, {"a": "def f(): return 1", "b": "def f(): return 2"})
+    grade_class(course)
+    assert "Graded 0; 2 unchanged." in grade_class(course)
+    write(course, {f"{folder}/two.txt": ""})
+    assert "Scores that moved (2):\n  a: 10 -> 0\n  b: 0 -> 10\n" in grade_class(course)
 
 
 def test_a_run_that_is_killed_ends_the_same_as_one_left_alone(course):
     hand_in(
-        course, {f"{name}-{number}": text for number in range(12) for name, text in WORKS.items()}
+        course, {f"{name}-{number}": text for number in range(6) for name, text in WORKS.items()}
     )
-    grade("class", "class", "--out", "whole", cwd=course)
+    grade("class", "class", "--out", "whole", "--jobs", 1, cwd=course)
     run = subprocess.Popen(
         [*GRADE, "class", "class", "--out", "out"], cwd=course, stdout=subprocess.DEVNULL
     )
-    while len(list(course.glob("out/staff/*.json"))) < 10:
+    while len(list(course.glob("out/staff/*.json"))) < 6:
         assert run.poll() is None
         time.sleep(0.005)
     everyone = [psutil.Process(run.pid), *psutil.Process(run.pid).children()]
@@ -210,7 +234,7 @@ def test_a_run_that_is_killed_ends_the_same_as_one_left_alone(course):
         process.kill()
     run.wait()
     done = len(list(course.glob("out/staff/*.json")))
-    assert done < 12 * len(WORKS) and f"; {done} unchanged." in grade_class(course)
+    assert done < 6 * len(WORKS) and f"; {done} unchanged." in grade_class(course, jobs=2)
     assert tree(course / "out") == tree(course / "whole")
 
 
@@ -270,7 +294,7 @@ def test_a_process_that_dies_costs_nobody_else_anything(course, death, note, pro
     with (course / "rubric.yaml").open("a") as rubric:
         rubric.write("isolation: apart\n")
     hand_in(course, {"a": work(), "b": WORKS["zero"], **{f"c{n}": work() for n in range(5)}})
-    assert note in grade_class(course, "--jobs", "1")
+    assert note in grade_class(course)
     found = rows(course)
     assert [found["b"][key] for key in ("status", "score")] == ["review", ""]
     assert float(found.pop("b")["provisional_score"]) <= float(provisional)
