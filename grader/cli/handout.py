@@ -1,6 +1,6 @@
 """The command `grade handout`."""
 
-import tempfile
+import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from grader.grading.grader import Grader
 from grader.model.submission import Submission
 from grader.reports.terminal import say
 from grader.rubric import read_rubric
+from grader.sandbox.scratch import Scratch
 from grader.text import count, listing, one_line
 
 from .shared import choose_rubric, open_grader, rubric_option, shown_path
@@ -20,9 +21,10 @@ from .shared import choose_rubric, open_grader, rubric_option, shown_path
 
 def _try_out(tree: Tree, reference: Submission) -> None:
     """Grade the reference in the handout, since a visible check may need a file left out of it."""
-    with tempfile.TemporaryDirectory() as folder:
-        write_tree(Path(folder), {name: tree[name] for name in tree if not name.startswith(".")})
-        with open_grader(read_rubric(Path(folder, "rubric.yaml")), [], warn=False) as grader:
+    with contextlib.closing(Scratch()) as scratch:
+        folder = scratch.path / "handout"
+        write_tree(folder, {name: tree[name] for name in tree if not name.startswith(".")})
+        with open_grader(read_rubric(folder / "rubric.yaml"), [], warn=False) as grader:
             result = grader.grade(reference, on_merits=True)
     for check in (check for criterion in result.criteria for check in criterion.checks):
         if check.outcome != "passed":
