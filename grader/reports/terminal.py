@@ -2,6 +2,7 @@
 
 import os
 import sys
+import unicodedata
 
 import click
 
@@ -41,14 +42,21 @@ def say(text: str, *, err: bool = False, newline: bool = True) -> None:
             say(warning, err=True)
 
 
+def _columns(text: str) -> int:
+    """In a terminal, an East Asian character takes two columns, and a combining mark none."""
+    spacing = (it for it in text if unicodedata.category(it) not in ("Mn", "Me"))
+    return sum(2 if unicodedata.east_asian_width(it) in ("W", "F") else 1 for it in spacing)
+
+
 def _table(result: Result) -> list[str]:
     names = [one_line(f"{it.name} (hidden)" if it.hidden else it.name) for it in result.criteria]
-    width = max(map(len, names))
+    width = max(map(_columns, names))
     lines = []
     for name, criterion in zip(names, result.criteria, strict=True):
         mark, colour = _MARKS[words.standing(criterion)]
         points = "{:>5} {}".format(*words.points(criterion).split(" ", 1))
-        lines.append(f"  {click.style(mark, fg=colour, bold=True)}  {name:<{width}}  {points}")
+        padded = name + " " * (width - _columns(name))
+        lines.append(f"  {click.style(mark, fg=colour, bold=True)}  {padded}  {points}")
     return [*lines, ""]
 
 

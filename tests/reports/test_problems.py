@@ -32,6 +32,13 @@ def test_a_message_of_several_lines_is_lines_in_the_terminal():
     assert "\n  One.\n  Two.\n" in summary(result_of(failed("a", "f()")))
 
 
+def test_the_points_line_up_in_the_terminal_after_any_name():
+    names = {"Sorted": 0, "排序": 2, "Cafe\u0301": 2}  # Each with the spaces that make six columns.
+    criteria = [CriterionResult(name, 0, 10, []) for name in names]
+    shown = summary(replace(result_of(), criteria=criteria))
+    assert all(f"{name}{' ' * spaces}      0 / 10" in shown for name, spaces in names.items())
+
+
 def test_without_a_traced_line_the_function_is_linked():
     check = failed("a", "f()", definition=Line("work.c", 2, "int f(void) {", "f"))
     assert 'href="#f0-2">work.c, line 2, in f' in render_report(result_of(check), {"work.c": b""})
