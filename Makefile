@@ -8,10 +8,10 @@ demo: .venv/.grade
 	$(BIN)/grade assignment/samples/keeps-last-card
 
 test: .venv/.test
-	$(BIN)/python -m pytest -n auto --dist worksteal
+	$(BIN)/python -m pytest -n auto --dist loadfile --no-loadscope-reorder
 
 test-quick: .venv/.test
-	$(BIN)/python -m pytest -n auto -m 'not slow'
+	$(BIN)/python -m pytest -n auto --dist worksteal -m 'not slow'
 
 test-windows: .venv/.test
 	tests/windows/run

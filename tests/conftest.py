@@ -24,7 +24,7 @@ def make(tmp_path):
         yield make
 
 
-@pytest.fixture(params=["default", "portable"])
+@pytest.fixture(params=["default", pytest.param("portable", marks=pytest.mark.slow)])
 def either_path(request, monkeypatch):
     """Run a test with forked processes, and again as on a system without fork."""
     if request.param == "portable":

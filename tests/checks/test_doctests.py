@@ -46,6 +46,7 @@ def rubric(file):
     return f"- {{name: A, points: 10, doctests: [{file}]}}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("isolation", ["apart", "together"])
 def test_each_docstring_is_a_check_and_shows_its_example(make, isolation):
     assignment = make({"ex.py": DOCSTRINGS}, criteria=rubric("ex.py"), isolation=isolation)

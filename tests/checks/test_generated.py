@@ -5,6 +5,8 @@ import json
 import pytest
 from support import ROOT, SAMPLES, grade
 
+pytestmark = pytest.mark.slow
+
 CHECKS = """
     from hypothesis import strategies as st
     from grader import assert_like_reference

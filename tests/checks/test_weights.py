@@ -62,6 +62,7 @@ def test_its_handout_lacks_the_hidden_tests_and_their_points(make, tmp_path):
     assert "Score: 3 / 4 " in grade(cwd=write(out, {"work.py": WRONG})).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("isolation", ["apart", "together"])
 def test_plain_pytest_has_weights_and_partial_credit(make, isolation):
     checks = """

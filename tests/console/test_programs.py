@@ -81,6 +81,7 @@ def test_only_a_constant_undoes_the_seed(make, setup, is_varied):
     assert make(checks).only(f"import random, time\n{setup}\nprint(random.random())").message == ""
 
 
+@pytest.mark.slow
 def test_a_script_replaces_a_provided_function(make, either_path):
     checks = "from dice import Roll\n" + check(
         "shown = run_program('work.py', replace={'dice.roll': [Roll(6), Roll(2)]})",

@@ -133,6 +133,7 @@ def test_a_hidden_criterions_hint_stays_hidden(make):
     )
 
 
+@pytest.mark.slow
 def test_lists_are_cells_cut_around_the_difference(make):
     check = make(IN_PLACE.format([1, 2, 0])).only("def f(items): items[:2] = items[1:]")
     assert check.comparison.cells == Cells(["1", "2", "0"], ["1", "2", "2"], [2], ["3", "1", "2"])

@@ -44,6 +44,7 @@ def test_the_line_that_last_changed_the_list(make, isolation):
     assert (check.replay.role, check.line.number) == ("Last changed at", 2)
 
 
+@pytest.mark.slow
 @both_ways
 def test_the_line_that_printed_the_wrong_character(make, isolation):
     checks = """

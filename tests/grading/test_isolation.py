@@ -28,6 +28,7 @@ NEEDS = {
 }
 
 
+@pytest.mark.slow
 def test_each_check_runs_together_only_if_it_needs_to(make):
     checks = "".join(f"def test_{name}(): {body}\n" for name, (body, _) in NEEDS.items())
     found = checks_of(make(HEAD + checks, reference=WORK).grade(WORK))
@@ -54,6 +55,7 @@ def test_a_check_that_cannot_stay_apart_is_an_error_of_the_assignment(make, body
     assert f"test_it.py::test_it cannot run apart, because {cause}" in str(caught.value)
 
 
+@pytest.mark.slow
 def test_a_criterion_can_override_the_rubric(make):
     criteria = """
         - {name: A, points: 1, checks: [test_it.py::test_a]}
@@ -75,6 +77,7 @@ def ring():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reference", ["def ring(): return [1]", None])
 def test_work_that_passes_only_together_earns_a_review_and_no_points(make, reference):
     assignment = make(
@@ -118,6 +121,7 @@ def test_nothing_of_a_library_is_reached_through_a_lent_object(make, tmp_path, a
     assert check.outcome != "passed" and outside.read_text() == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("use", ["open(name()).read()", "open(os.path.join('.', name()), 'w')"])
 def test_a_check_does_not_follow_a_students_path_out_of_the_sandbox(make, tmp_path, use):
     outside = write(tmp_path, {"outside": "kept"}) / "outside"
@@ -161,6 +165,7 @@ def test_undoing_a_patch_puts_the_students_function_back(make):
     assert make(checks, isolation="apart").only("def f(): return 1").outcome == "passed"
 
 
+@pytest.mark.slow
 def test_the_card_games_run_wholly_apart():
     with grader_for(ROOT / "rubric.yaml") as grader:
         assert grader.reasons == {}

@@ -40,6 +40,7 @@ def read(files, template=TEMPLATE, name=""):
         return read_submission(write(Path(folder), files) / name, template)
 
 
+@pytest.mark.slow
 @seeded
 @given(
     st.sampled_from(NAMES),
@@ -62,6 +63,7 @@ def test_no_wrapping_changes_the_work(name, folders, encoding, newline, clutter,
     assert any("was graded as war_game.py" in note for note in submission.notes) == was_assumed
 
 
+@pytest.mark.slow
 @seeded
 @given(packings, st.data())
 def test_a_damaged_archive_is_read_or_refused(kind, data):
@@ -79,6 +81,7 @@ parts = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @seeded
 @given(
     st.lists(st.lists(parts, min_size=1, max_size=4).map("/".join), max_size=5, unique=True),
@@ -165,11 +168,13 @@ def encrypted():
     return bytes(packed)
 
 
+@pytest.mark.slow
 def test_a_large_zipped_environment_is_within_the_limits():
     submission = read({"a.zip": empty_files(40_000, "venv/lib/site-packages")}, name="a.zip")
     assert submission.files == {"war_game.py": b"x = 1"} and not submission.notes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("make_archive", "reason"),
     [
@@ -204,6 +209,7 @@ def test_an_archive_beside_the_work_is_kept_as_data():
     assert read({"war_game.py": "x = 1", "data.zip": b"PK"}).files["data.zip"] == b"PK"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["zip", "tar.gz", "tar.bz2", "tar.xz"])
 def test_no_flipped_bit_alters_the_work_in_silence(kind):
     source = b"".join(b"def f%d(x): return x * %d\n" % (n, n) for n in range(30))

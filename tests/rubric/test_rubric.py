@@ -152,6 +152,7 @@ def test_a_no_break_space_inside_a_value_is_kept(tmp_path):
     assert read_rubric(tmp_path / "rubric.yaml").title == "TP\xa01"
 
 
+@pytest.mark.slow
 def test_all_problems_come_at_once_with_exit_2(tmp_path):
     rubric = FULL.replace("0.1", "six").replace("test_odd", "test_od").replace("limits", "limit")
     write(tmp_path, {"rubric.yaml": rubric, "work/stats.py": "", **CHECKS})

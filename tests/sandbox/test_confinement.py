@@ -46,6 +46,7 @@ def test_root_becomes_nobody_under_an_older_landlock_or_none(
     assert result.protection.level == level or result.protection.landlock < version
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 @pytest.mark.parametrize("mode", ["unconfined", "portable"])
 def test_without_confinement_a_childs_work_counts_and_it_is_ended(
@@ -121,6 +122,7 @@ def test_calls_that_only_the_fork_server_needs_are_refused(make, monkeypatch, mo
     assert assignment.only(work).message == ""
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs taskset")
 @pytest.mark.parametrize("most", [40, 256])
 def test_on_one_core_few_open_files_are_enough(make, most):

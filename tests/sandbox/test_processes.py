@@ -59,6 +59,7 @@ def test_the_smallest_memory_limit_is_left_to_the_student(make):
     assert assignment.grade("def f(): return len(bytearray(4_000_000))").score == 10
 
 
+@pytest.mark.slow
 def test_memory_just_under_the_limit_may_be_held(make):
     assignment = make("import work\ndef test_it(): assert work.f()", limits="{memory_mb: 64}")
     work = "import time\ndef f():\n held = b'x' * 60 * 2**20\n time.sleep(0.3)\n return len(held)"

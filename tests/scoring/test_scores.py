@@ -30,6 +30,7 @@ def test_ten_tenths_make_one(make):
     assert (repr(result.score), repr(result.max_score)) == ("1", "1")
 
 
+@pytest.mark.slow
 def test_two_points_over_seven_checks_read_the_same_everywhere(make, tmp_path):
     assignment = make(MANY.format(7), criteria="- {name: C, points: 2, checks: [test_it.py]}")
     assert assignment.grade(RIGHT).score == 2
@@ -64,6 +65,7 @@ def test_the_untouched_template_earns_nothing(make):
     assert assignment.grade("def f(deck): return deck[-1]").score == 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "outcome"),
     [
@@ -109,6 +111,7 @@ def test_a_check_that_breaks_before_any_student_code_is_an_error(make):
     assert make("from work import f\ndef test_it(): len(None)").only(RIGHT).outcome == "error"
 
 
+@pytest.mark.slow
 def test_a_check_that_loops_by_itself_is_stopped(make, monkeypatch):
     monkeypatch.setattr(Limits, "backstop_seconds", 2)
     checks = "from work import f\ndef test_a():\n while True: pass\ndef test_b(): assert f(1) == 1"
@@ -140,6 +143,7 @@ def test_a_checks_own_timeout_mark_does_not_cost_points(make):
     assert make(checks).only("import time\ndef f(): return not time.sleep(0.2)").outcome == "passed"
 
 
+@pytest.mark.slow
 def test_timeouts_spend_only_their_own_criterions_budget(make):
     criteria = """
         - {name: First, points: 5, checks: ["test_it.py::test_it[?]"]}
@@ -156,6 +160,7 @@ def test_timeouts_spend_only_their_own_criterions_budget(make):
     assert cut_short == [False, False, True, False]
 
 
+@pytest.mark.slow
 def test_a_hang_on_import_costs_one_timeout(make, monkeypatch, tmp_path):
     checks = {
         "test_a.py": MANY.format(3),
@@ -218,6 +223,7 @@ def test_without_a_reference_a_broken_fixture_or_a_slip_is_still_for_review(make
     assert make(f"import pytest\nfrom work import f\n{body}").only(RIGHT).outcome == "error"
 
 
+@pytest.mark.slow
 def test_the_references_remembered_passes_lapse_when_it_changes(make, tmp_path):
     assignment = make(MANY.format(1), reference=RIGHT)
     work = assignment.hand_in("def f(n): return 5")

@@ -98,6 +98,7 @@ def test_a_large_ring_is_one_cluster_and_does_not_hide_a_pair():
     assert (1, 129) in pairs(findings) and len(findings.listed) < 60
 
 
+@pytest.mark.slow
 def test_long_programs_are_sampled_and_only_a_few_pairs_are_scored():
     texts = [program(seed, count=30) for seed in (*range(40), 0)]
     ranking = rank(works_of(texts), Provided([]))

@@ -146,6 +146,7 @@ def test_arguments_results_exceptions_and_output_come_back(make, either_path):
     assert [check.message for check in checks_of(result).values()] == [""] * 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "reach",
     [
@@ -241,6 +242,7 @@ def test_the_list_of_checks_is_the_references(make):
     assert result.status == "review"
 
 
+@pytest.mark.slow
 def test_hidden_inputs_never_reach_a_visible_check_even_in_a_shared_process(make):
     checks = """
         from work import Memory
@@ -290,6 +292,7 @@ def test_nothing_in_a_submission_makes_its_checks_share_a_process(make, extra):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("check", "answer", "outcome"),
     [
@@ -350,6 +353,7 @@ def test_unconfined_code_may_remove_its_folder(make, monkeypatch):
     assert make(checks).grade(work).score == 10
 
 
+@pytest.mark.slow
 def test_copying_is_not_charged_to_the_student_but_an_endless_generator_is(make):
     checks = "from work import *\ndef test_calls(): assert sum(f(n) for n in range(3000))\ndef test_endless(): list(g())"
     work = "def f(n): return n\ndef g():\n while True: yield 1"

@@ -189,6 +189,7 @@ def test_a_method_that_a_library_may_call_is_in_doubt_and_a_variable_calls_none(
     assert offences(f"class A:{method}") == []
 
 
+@pytest.mark.slow
 def test_doctest_may_run_any_method(make):
     criteria = "- {name: A, points: 1, checks: [test_it.py], forbid: [sorted]}"
     checks = (

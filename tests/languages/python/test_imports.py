@@ -50,6 +50,7 @@ def test_the_import_is_done_before_the_check_begins(make, body):
     assert list(outcomes(result).values()) == ["passed"] * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["array.py", "select.py"])
 def test_a_patch_of_sockets_imports_no_file_of_the_students(make, name):
     checks = """
