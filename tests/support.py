@@ -1,6 +1,7 @@
 """Helpers that the tests share."""
 
 import contextlib
+import io
 import json
 import os
 import re
@@ -9,9 +10,11 @@ import subprocess
 import sys
 from pathlib import Path
 from textwrap import dedent
+from unittest import mock
 
 import pytest
 
+from grader.cli import dispatch
 from grader.grading.grader import Grader
 from grader.intake import read_submission
 from grader.rubric import read_rubric
@@ -57,7 +60,39 @@ def notebook(text, **extras):
     return json.dumps(content, indent=1, ensure_ascii=False).encode()
 
 
-def grade(*arguments, cwd, command=GRADE, env=(), **options):
+def tiny_course(language):
+    """The files of a two-point assignment, and work that earns one. The examples take far longer."""
+    name, source = {
+        "cpp": ("work.cpp", lambda value: f"int f(int x) {{ return {value}; }}"),
+        "notebook": ("work.ipynb", lambda value: notebook(f"# %%\ndef f(x): return {value}")),
+    }[language]
+    course = {
+        "rubric.yaml": f"title: T\nfiles: [{name}]\ncriteria: [{{name: A, points: 2, checks: [test_it.py]}}]",
+        "assignment/checks/test_it.py": "from work import f\ndef test_1(): assert f(1) == 1\ndef test_2(): assert f(2) == 2",
+        f"student_template/{name}": source("0"),
+        f"reference/{name}": source("x"),
+    }
+    return course, {name: source("1")}
+
+
+def grade(*arguments, cwd):
+    """Run the command in this process, which saves most of a second.
+
+    No file of checks may then be named like one of these tests' own files.
+    """
+    out, errors = io.StringIO(), io.StringIO()
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        mock.patch.dict(os.environ),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(errors),
+    ):
+        patch.chdir(cwd)
+        status = dispatch.run(list(map(str, arguments)))
+    return subprocess.CompletedProcess(arguments, status, out.getvalue(), errors.getvalue())
+
+
+def grade_in_subprocess(*arguments, cwd, command=GRADE, env=(), **options):
     return subprocess.run(
         [*command, *map(str, arguments)],
         cwd=cwd,

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from corpus import CASES, GUARDED, Targets, assert_as_expected, build
 from installing import copy_as_repository, install, python_open_to_all, run
-from support import SAMPLES, grade, skip_unless_ci
+from support import SAMPLES, grade_in_subprocess, skip_unless_ci
 
 pytestmark = pytest.mark.slow
 
@@ -34,7 +34,7 @@ def repository(shared):
 
 def assert_grades_the_bundled_assignment(command, folder, env=()):
     work = shutil.copytree(SAMPLES / "index-past-end", folder / "work")
-    shown = grade(work, cwd=folder, command=[command], env=env)
+    shown = grade_in_subprocess(work, cwd=folder, command=[command], env=env)
     assert "the bundled assignment" in shown.stdout and "Score: 38.5 / 100" in shown.stdout
     assert "IndexError" in (folder / "grade-report" / "report.html").read_text("utf-8")
 
@@ -78,7 +78,7 @@ def test_guards_hold_for_an_ordinary_user_and_an_installed_grader(name, from_the
         for path in (folder, *folder.rglob("*")) if user else ():
             os.chown(path, ORDINARY_USER, ORDINARY_USER)  # so that only the sandbox is in the way
         options = ("--rubric", assignment / "rubric.yaml", "--require-sandbox")
-        shown = grade(
+        shown = grade_in_subprocess(
             work,
             *options,
             cwd=folder,

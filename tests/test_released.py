@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 import pytest
-from support import ROOT, grade, write
+from support import ROOT, grade_in_subprocess, write
 
 from grader.classroom.store import Store
 from grader.model.result import Result, to_json
@@ -25,7 +25,9 @@ def released(tmp_path):
 
 
 def regrade(folder):
-    run = grade("class", "submissions", "--rubric", "course", "--out", "class-folder", cwd=folder)
+    run = grade_in_subprocess(
+        "class", "submissions", "--rubric", "course", "--out", "class-folder", cwd=folder
+    )
     assert run.returncode == 0, run.stdout + run.stderr
     return run.stdout
 
@@ -98,6 +100,8 @@ def test_the_handout_and_its_launcher_work_with_this_grader(released, student, s
     # The launcher skips its set-up when it already runs in its own virtual environment.
     start = "import runpy, sys; sys.prefix = '.fairdeal/venv'; runpy.run_path('.fairdeal', run_name='__main__')"
     write(handout / ".fairdeal/venv", {})
-    run = grade(cwd=handout, command=[sys.executable, "-c", start], env={"PYTHONPATH": str(ROOT)})
+    run = grade_in_subprocess(
+        cwd=handout, command=[sys.executable, "-c", start], env={"PYTHONPATH": str(ROOT)}
+    )
     assert f"Score: {score} / 8 " in run.stdout, run.stdout + run.stderr
     assert "Another 2 points will be graded later." in run.stdout

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 from installing import run, skip_set_up
-from support import ROOT, grade, write
+from support import ROOT, grade, tiny_course, write
 
 from grader.authoring.new import new_assignment
 from grader.model.result import CheckResult, CriterionResult, Result
@@ -157,22 +157,17 @@ def test_a_push_is_graded_by_the_bundle_and_not_by_the_checkout(tmp_path):
 @pytest.mark.slow
 @needs_linux
 @pytest.mark.parametrize(
-    ("example", "sample", "package", "total"),
-    [
-        ("war-cpp", "past-the-end", "tree-sitter-cpp", (1500, 4000)),
-        ("rainfall", "takes-the-mean", "ipython", (300, 1000)),
-    ],
+    ("language", "package"), [("cpp", "tree-sitter-cpp"), ("notebook", "ipython")]
 )
-def test_the_bundle_of_other_languages(example, sample, package, total, tmp_path):
-    course = write(tmp_path / "course", new_assignment(example))
-    checkout = shutil.copytree(course / "student_template", tmp_path / "checkout")
-    shutil.copytree(course / "assignment/samples" / sample, checkout, dirs_exist_ok=True)
+def test_the_bundle_of_other_languages(language, package, tmp_path):
+    files, work = tiny_course(language)
+    course, checkout = write(tmp_path / "course", files), write(tmp_path / "checkout", work)
     runner = Runner(tmp_path, course)
     assert package in (runner.bundle / ".fairdeal/requirements.txt").read_text()
     skip_set_up(runner.bundle / ".fairdeal")
     done, _ = runner.submit(checkout)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert accepted((checkout / "result.json").read_bytes())[1] == total
+    assert accepted((checkout / "result.json").read_bytes())[1] == (100, 200)
 
 
 @pytest.mark.slow

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 from installing import git, run, skip_set_up
-from support import ROOT, SAMPLES, grade, skip_unless_ci, write
+from support import ROOT, SAMPLES, grade, skip_unless_ci, tiny_course, write
 
 from grader.authoring.new import new_assignment
 
@@ -64,28 +64,17 @@ def commands_in(log):
 
 
 def test_pushes_are_graded_by_the_handouts_own_workflows(tmp_path, clean_path):
+    course = write(tmp_path / "course", new_assignment(None))
     student, runner = tmp_path / "student", tmp_path / "runner"
-    assert grade("handout", student, cwd=ROOT).returncode == 0
+    assert grade("handout", student, cwd=course).returncode == 0
     git(tmp_path, "init", "-q", "--bare", "-b", "main", "remote.git")
     git(student, "init", "-q", "-b", "main")
-    for solution, status, score, annotated in [
-        (
-            ROOT / "student_template",
-            1,
-            0,
-            ["war_game.py,line=23", "war_game.py,line=31", "magpie.py,line=1"],
-        ),
-        (
-            SAMPLES / "index-past-end",
-            1,
-            37,
-            ["war_game.py,line=30", "war_game.py,line=36", "magpie.py,line=49"],
-        ),
-        (ROOT / "reference", 0, 86, []),
+    for solution, status, score, annotated, failures in [
+        ("student_template", 1, 0, ["vowels.py,line=1", "main.py,line=1"], 4),
+        ("assignment/samples/forgets-capitals", 1, 5.5, ["vowels.py,line=2"], 1),
+        ("reference", 0, 8, [], 0),
     ]:
-        write(
-            student, {name: (solution / name).read_bytes() for name in ("war_game.py", "magpie.py")}
-        )
+        shutil.copytree(course / solution, student, dirs_exist_ok=True)
         for step in (
             ("add", "-A"),
             ("commit", "-qm", "Work"),
@@ -105,20 +94,18 @@ def test_pushes_are_graded_by_the_handouts_own_workflows(tmp_path, clean_path):
         assert done.returncode == status, done.stdout
         assert re.findall(r"^::error file=(.+?),title", done.stdout, re.M) == annotated
         summary = (tmp_path / "GITHUB_STEP_SUMMARY").read_text("utf-8")
-        assert f": {score} / 86</h2>" in summary and "<td>6 graded later</td>" in summary
+        assert f": {score} / 8</h2>" in summary and "<td>2 graded later</td>" in summary
         assert upload["if"] == "always()"
-        assert f"<title>{score} / 86" in (runner / upload["with"]["path"]).read_text("utf-8")
+        assert f"<title>{score} / 8" in (runner / upload["with"]["path"]).read_text("utf-8")
 
-        if score == 0:  # One push that fails and one that passes are enough for GitLab.
-            continue
         job = yaml.safe_load((runner / ".gitlab-ci.yml").read_text())["grade"]
         done = bash("\n".join(job["script"]), runner, clean_path)
         assert (done.returncode, commands_in(done.stdout)) == (status, [])
         cases = ElementTree.parse(runner / job["artifacts"]["reports"]["junit"]).findall(
             "*/testcase"
         )
-        assert len({case.get("name") for case in cases}) == len(cases) == 31
-        assert sum(case.find("failure") is not None for case in cases) == {37: 16, 86: 0}[score]
+        assert len({case.get("name") for case in cases}) == len(cases) == 5
+        assert sum(case.find("failure") is not None for case in cases) == failures
         assert git(runner, "status", "--porcelain") == ""
 
 
@@ -268,16 +255,12 @@ def test_the_gradescope_zip_runs_in_that_platforms_layout(tmp_path, clean_path):
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="as on Gradescope")
 @pytest.mark.parametrize(
-    ("example", "sample", "score", "package", "installed"),
-    [
-        ("war-cpp", "past-the-end", 20, "tree-sitter-cpp", "update\ninstall -y g++\n"),
-        ("rainfall", "takes-the-mean", 3, "ipython", ""),
-    ],
+    ("language", "package", "installed"),
+    [("cpp", "tree-sitter-cpp", "update\ninstall -y g++\n"), ("notebook", "ipython", "")],
 )
-def test_the_gradescope_zip_of_other_languages(
-    example, sample, score, package, installed, tmp_path
-):
-    course, root = write(tmp_path / "course", new_assignment(example)), tmp_path / "autograder"
+def test_the_gradescope_zip_of_other_languages(language, package, installed, tmp_path):
+    files, work = tiny_course(language)
+    course, root = write(tmp_path / "course", files), tmp_path / "autograder"
     assert grade("export", "gradescope", tmp_path / "a.zip", cwd=course).returncode == 0
     shutil.unpack_archive(tmp_path / "a.zip", root / "source")
     assert package in (root / "source/fairdeal/requirements.txt").read_text()
@@ -297,11 +280,11 @@ def test_the_gradescope_zip_of_other_languages(
     assert (tmp_path / "apt").read_text() == installed
 
     (root / "source/venv").symlink_to(sys.prefix)
-    shutil.copytree(course / "assignment/samples" / sample, root / "submission")
+    write(root / "submission", work)
     done = bash("bash source/run_autograder", root, {})
     results = json.loads((root / "results/results.json").read_bytes())
     assert_valid_for_gradescope(results)
-    assert (results["score"], results["extra_data"]["status"]) == (score, "graded"), done.stdout
+    assert (results["score"], results["extra_data"]["status"]) == (1, "graded"), done.stdout
 
 
 def test_the_gradescope_zip_has_the_data_that_checks_read_but_no_samples(tmp_path):

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from support import ROOT, grade, write
+from support import ROOT, grade, grade_in_subprocess, write
 
 from grader.authoring.new import json_schema, new_assignment
 from grader.languages.python.source.mutants import mutants_of
@@ -152,5 +152,5 @@ def test_only_what_students_write_is_mutated():
 
 
 def test_the_second_example_is_sound():
-    run = grade("verify", cwd=ROOT / "examples" / "savings")
+    run = grade_in_subprocess("verify", cwd=ROOT / "examples" / "savings")
     assert run.stdout.endswith("0 faults, 0 warnings.\n"), run.stdout

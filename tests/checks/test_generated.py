@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import ROOT, SAMPLES, grade
+from support import ROOT, SAMPLES, grade_in_subprocess
 
 pytestmark = pytest.mark.slow
 
@@ -60,7 +60,7 @@ def test_every_student_and_run_gets_the_same_inputs(make, tmp_path):
         1,
     )
     inputs = [assignment.only(tell).printed, assignment.only("CONSTANT = 77\n" + tell).printed]
-    grade(assignment.hand_in(tell), "--out", tmp_path, cwd=assignment.root)
+    grade_in_subprocess(assignment.hand_in(tell), "--out", tmp_path, cwd=assignment.root)
     inputs.append(
         json.loads((tmp_path / "results.json").read_bytes())["criteria"][0]["checks"][0]["printed"]
     )
@@ -73,11 +73,11 @@ def test_the_student_cannot_see_the_reference(make):
 
 
 def test_card_games_show_the_shrunk_example(tmp_path):
-    grade(SAMPLES / "keeps-last-card", "--out", tmp_path, cwd=ROOT)
+    grade_in_subprocess(SAMPLES / "keeps-last-card", "--out", tmp_path, cwd=ROOT)
     assert "shift_forward([1])" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_handout_refuses_a_criterion_that_mixes_them_in(make, tmp_path):
     assignment = make(CHECKS + "    def test_plain(): assert f([2]) == 2", reference=RIGHT)
-    run = grade("handout", tmp_path / "out", cwd=assignment.root)
+    run = grade_in_subprocess("handout", tmp_path / "out", cwd=assignment.root)
     assert run.returncode == 2 and "test_it.py::test_it compares with the reference" in run.stderr

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
-from support import GRADE, grade, write
+from support import GRADE, grade_in_subprocess, write
 
 from grader.authoring.new import new_assignment
 from grader.classroom import cluster
@@ -95,7 +95,10 @@ def test_a_lost_worker_changes_no_grade(dask, tmp_path, monkeypatch):
     holds = 'def count_vowels(text): return "held"'
     write(tmp_path / "class/sample-3", {"vowels.py": holds})
     arguments = ["class", "../class", "--require-sandbox"]
-    assert grade(*arguments, "--out", "../local", "--jobs", 1, cwd=course).returncode == 0
+    assert (
+        grade_in_subprocess(*arguments, "--out", "../local", "--jobs", 1, cwd=course).returncode
+        == 0
+    )
 
     with cluster.distributed.Client(dask.address, set_as_default=False) as client:
         client.wait_for_workers(2)
@@ -166,5 +169,7 @@ def test_an_address_with_no_scheduler(tmp_path):
         closed.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed.getsockname()[1]}"
         quick = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "0.2s"}
-        done = grade("class", "assignment/samples", "--cluster", address, cwd=course, env=quick)
+        done = grade_in_subprocess(
+            "class", "assignment/samples", "--cluster", address, cwd=course, env=quick
+        )
     assert done.returncode == 2 and done.stderr.startswith("Cannot reach a Dask scheduler at")

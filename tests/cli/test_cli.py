@@ -13,7 +13,7 @@ import msgspec
 import psutil
 import pytest
 from corpus import GUARDED, work
-from support import GRADE, ROOT, SAMPLES, grade, write
+from support import GRADE, ROOT, SAMPLES, grade_in_subprocess, write
 
 from grader.cli.dispatch import run as run_cli
 from grader.grading.grader import Grader
@@ -31,7 +31,7 @@ def results(folder):
 
 def test_results_follow_the_contract(tmp_path):
     write(tmp_path / "w", {**RIGHT, "work.py": work("return 0\n")})
-    assert grade("w", *RUBRIC, cwd=tmp_path).returncode == 0
+    assert grade_in_subprocess("w", *RUBRIC, cwd=tmp_path).returncode == 0
     saved = results(tmp_path)
     assert {
         "format": 1,
@@ -49,7 +49,7 @@ def test_results_follow_the_contract(tmp_path):
 
 def test_show_hidden(tmp_path):
     write(tmp_path / "w", RIGHT)
-    grade("w", *RUBRIC, "--show-hidden", cwd=tmp_path)
+    grade_in_subprocess("w", *RUBRIC, "--show-hidden", cwd=tmp_path)
     assert results(tmp_path)["criteria"][3]["checks"][0]["title"] == "The canary in a title"
 
 
@@ -59,7 +59,9 @@ def test_show_hidden(tmp_path):
 )
 def test_fail_under(tmp_path, files, least, status):
     assert (
-        grade(write(tmp_path / "w", files), *RUBRIC, "--fail-under", least, cwd=tmp_path).returncode
+        grade_in_subprocess(
+            write(tmp_path / "w", files), *RUBRIC, "--fail-under", least, cwd=tmp_path
+        ).returncode
         == status
     )
 
@@ -67,28 +69,28 @@ def test_fail_under(tmp_path, files, least, status):
 def test_a_rubric_inside_the_submission_is_used_only_when_named(tmp_path):
     repo = write(shutil.copytree(GUARDED, tmp_path / "repo"), RIGHT)
     for where, submission in ((repo, "."), (tmp_path, "repo")):
-        refused = grade(submission, cwd=where)
+        refused = grade_in_subprocess(submission, cwd=where)
         assert refused.returncode == 2 and "inside the submission" in refused.stderr
-    assert "Score: 10 / 10" in grade(".", "--rubric", "rubric.yaml", cwd=repo).stdout
+    assert "Score: 10 / 10" in grade_in_subprocess(".", "--rubric", "rubric.yaml", cwd=repo).stdout
 
 
 def test_plain_grade_checks_this_folder_and_not_its_reference(tmp_path):
     repo = write(shutil.copytree(GUARDED, tmp_path / "repo"), {"main.py": RIGHT["main.py"]})
     for _ in range(2):
-        shown = grade(cwd=repo).stdout
+        shown = grade_in_subprocess(cwd=repo).stdout
         assert shown.startswith("Rubric: rubric.yaml\n") and "Score: 2 / 10" in shown
 
 
 def test_the_rubric_is_found_above(tmp_path):
     course = shutil.copytree(GUARDED, tmp_path / "course")
     write(course / "class" / "a", RIGHT)
-    assert "Score: 10 / 10" in grade("a", cwd=course / "class").stdout
+    assert "Score: 10 / 10" in grade_in_subprocess("a", cwd=course / "class").stdout
 
 
 def test_the_bundled_assignment_needs_one_of_its_files(tmp_path):
-    shown = grade(SAMPLES / "war-only" / "war_game.py", cwd=tmp_path).stdout
+    shown = grade_in_subprocess(SAMPLES / "war-only" / "war_game.py", cwd=tmp_path).stdout
     assert shown.startswith("Rubric: the bundled assignment") and "Score: 50 / 100" in shown
-    refused = grade(write(tmp_path / "w", RIGHT), cwd=tmp_path)
+    refused = grade_in_subprocess(write(tmp_path / "w", RIGHT), cwd=tmp_path)
     assert refused.returncode == 2 and "--rubric" in refused.stderr
 
 
@@ -96,12 +98,12 @@ def test_the_bundled_assignment_needs_one_of_its_files(tmp_path):
     "arguments", [["nowhere"], ["--bogus"], [".", "--rubric", "nothing.yaml"], []]
 )
 def test_a_wrong_call_is_exit_2(tmp_path, arguments):
-    run = grade(*arguments, cwd=tmp_path)
+    run = grade_in_subprocess(*arguments, cwd=tmp_path)
     assert run.returncode == 2 and "Traceback" not in run.stderr
 
 
 def test_help_lists_the_commands_under_their_own_heading(tmp_path):
-    run = grade("--help", cwd=tmp_path)
+    run = grade_in_subprocess("--help", cwd=tmp_path)
     listed = re.findall(r"(?m)^  (\w+)  +\S", run.stdout.partition("\nCommands:\n")[2])
     assert run.returncode == 0 and listed == ["new", "verify", "handout", "class", "export"]
 
@@ -152,7 +154,7 @@ def test_settings_in_the_environment_change_nothing(tmp_path):
         "PYTHONIOENCODING": "cp1252",
         "LC_ALL": "C",
     }
-    shown = grade("w", *RUBRIC, cwd=tmp_path, env=env).stdout
+    shown = grade_in_subprocess("w", *RUBRIC, cwd=tmp_path, env=env).stdout
     assert "Score: 4 / 10" in shown and "\\u2660" in shown
     assert "♠" in (tmp_path / "grade-report" / "report.html").read_text("utf-8")
 
@@ -160,9 +162,9 @@ def test_settings_in_the_environment_change_nothing(tmp_path):
 def test_weaker_protection_is_recorded_warned_of_and_can_be_refused(tmp_path):
     write(tmp_path / "w", RIGHT)
     portable = {"FAIRDEAL_SANDBOX": "portable"}
-    refused = grade("w", *RUBRIC, "--require-sandbox", cwd=tmp_path, env=portable)
+    refused = grade_in_subprocess("w", *RUBRIC, "--require-sandbox", cwd=tmp_path, env=portable)
     assert refused.returncode == 2 and not (tmp_path / "grade-report").exists()
-    run = grade("w", *RUBRIC, cwd=tmp_path, env=portable)
+    run = grade_in_subprocess("w", *RUBRIC, cwd=tmp_path, env=portable)
     assert "Warning: On this system, student code can read and change your files" in run.stderr
     assert (results(tmp_path)["score"], results(tmp_path)["protection"]["level"]) == (
         10,
@@ -220,19 +222,21 @@ def test_an_interrupted_run_leaves_no_process_and_no_file(tmp_path, how, either_
     assert not (tmp_path / "grade-report").exists()
     if how == "SIGKILL":  # It could not clean up, so the next run does.
         assert os.listdir(scratch)
-        grade(write(tmp_path / "right", RIGHT), *RUBRIC, cwd=tmp_path, env={"TMPDIR": str(scratch)})
+        grade_in_subprocess(
+            write(tmp_path / "right", RIGHT), *RUBRIC, cwd=tmp_path, env={"TMPDIR": str(scratch)}
+        )
     assert not os.listdir(scratch)
 
 
 def test_k_picks_checks_and_gives_no_score(tmp_path):
     write(tmp_path / "w", RIGHT)
-    run = grade("w", *RUBRIC, "-k", "double or total or secret", cwd=tmp_path)
+    run = grade_in_subprocess("w", *RUBRIC, "-k", "double or total or secret", cwd=tmp_path)
     assert "2 of the 2 chosen checks passed. This is not a score." in run.stdout
     assert os.listdir(tmp_path / "grade-report") == ["partial.html"]
     page = (tmp_path / "grade-report" / "partial.html").read_text("utf-8")
     assert not re.search(r"\d+(</strong>| <span class=.soft.>)? ?/ \d", run.stdout + page)
     for refused in (["-k", "canary"], ["-k", "and"], ["-k", "double", "--fail-under", "1"]):
-        run = grade("w", *RUBRIC, *refused, cwd=tmp_path)
+        run = grade_in_subprocess("w", *RUBRIC, *refused, cwd=tmp_path)
         assert run.returncode == 2 and "canary_in" not in run.stderr
 
 

@@ -6,7 +6,7 @@ import pickle
 import sys
 
 import pytest
-from support import checks_of, grade, write
+from support import checks_of, grade_in_subprocess, write
 
 from grader.grading.worker import Worker
 from grader.intake import read_submission
@@ -80,7 +80,7 @@ def test_a_courses_library_gives_each_student_what_grading_alone_does(make, libr
     course = make(checks, reference="def f(x): pass").root
     write(course, {"site/deck.py": library, "class/a/work.py": ECHO, "class/b/work.py": ECHO})
     env = {"PYTHONPATH": os.pathsep.join([str(course / "site"), *sys.path])}
-    grade("class", "class", "--out", "out", "--jobs", "1", cwd=course, env=env)
+    grade_in_subprocess("class", "class", "--out", "out", "--jobs", "1", cwd=course, env=env)
     first, second = (
         (course / f"out/students/{name}/results.json").read_text().partition('"notes"')[2]
         for name in "ab"
@@ -145,5 +145,7 @@ def test_cases_alone_never_load_pytest(make, tmp_path):
     )
     write(tmp_path / "site", {"pytest.py": "raise SystemExit('pytest was imported')"})
     env = {"PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), *sys.path])}
-    run = grade(assignment.hand_in("print(2 * int(input()))"), cwd=assignment.root, env=env)
+    run = grade_in_subprocess(
+        assignment.hand_in("print(2 * int(input()))"), cwd=assignment.root, env=env
+    )
     assert "Score: 10 / 10" in run.stdout, run.stderr

@@ -4,7 +4,7 @@ import os
 import sys
 
 import pytest
-from support import GRADE, grade, outcomes, skip_unless_ci, write
+from support import GRADE, grade_in_subprocess, outcomes, skip_unless_ci, write
 
 from grader.grading.protection import describe_protection
 
@@ -129,7 +129,9 @@ def test_on_one_core_few_open_files_are_enough(make, most):
     assignment = make("import work\n" + "".join(f"def test_{n}(): work.f()\n" for n in range(10)))
     core = min(os.sched_getaffinity(0))
     limited = ["sh", "-c", f'ulimit -n {most} && exec taskset -c {core} "$@"', "sh", *GRADE]
-    run = grade(assignment.hand_in("def f(): pass"), cwd=assignment.root, command=limited)
+    run = grade_in_subprocess(
+        assignment.hand_in("def f(): pass"), cwd=assignment.root, command=limited
+    )
     assert "Score: 10 / 10" in run.stdout, run.stdout + run.stderr
 
 

@@ -7,7 +7,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from support import grade, write
+from support import grade_in_subprocess, write
 
 pytestmark = pytest.mark.slow
 
@@ -33,7 +33,7 @@ def limited(name, value):
 def test_right_work_that_meets_a_ulimit_is_for_review(make, name, value, body, words):
     assignment = make(CHECKS, limits="{memory_mb: 700}")
     work = assignment.hand_in(f"def f():\n {body}\n return True")
-    run = grade(work, cwd=assignment.root, **limited(name, value))
+    run = grade_in_subprocess(work, cwd=assignment.root, **limited(name, value))
     result = json.loads((assignment.root / "grade-report/results.json").read_bytes())
     assert result["status"] == "review" and words in run.stdout
 
@@ -43,7 +43,7 @@ def test_a_class_is_graded_again_once_the_limit_is_gone(make, either_path):
     write(course, {"class/a/work.py": "def f():\n print('x' * 160_000)\n return True"})
     seen = []
     for options in (limited("FSIZE", 64 * 1024), {}):
-        grade("class", "class", cwd=course, **options)
+        grade_in_subprocess("class", "class", cwd=course, **options)
         with (course / "grade-report/grades.csv").open(encoding="utf-8-sig") as file:
             seen += [(row["status"], row["score"]) for row in csv.DictReader(file)]
     assert seen == [("review", ""), ("graded", "10")]

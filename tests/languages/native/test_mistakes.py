@@ -1,7 +1,7 @@
 """What a beginner is told when C or C++ does not compile, or goes wrong as it runs."""
 
 import pytest
-from support import checks_of, grade, skip_unless_ci
+from support import checks_of, grade_in_subprocess, skip_unless_ci
 
 pytestmark = pytest.mark.slow
 
@@ -102,7 +102,9 @@ def test_the_compiler_and_the_binary_are_confined(make, tmp_path):
 
 def test_without_a_compiler_nothing_is_graded(make):
     assignment = make("def test_it(): pass", files="work.c")
-    run = grade(assignment.hand_in({"work.c": ""}), cwd=assignment.root, env={"CC": "no-such-cc"})
+    run = grade_in_subprocess(
+        assignment.hand_in({"work.c": ""}), cwd=assignment.root, env={"CC": "no-such-cc"}
+    )
     assert run.returncode == 2 and "apt install g++" in run.stderr
 
 
@@ -120,7 +122,7 @@ def test_without_sanitizers_it_grades_and_says_so(make, tmp_path, monkeypatch):
 def test_python_assignments_load_nothing_for_a_compiler(make):
     assignment = make("from work import x\ndef test_it(): assert x")
     env = {"PYTHONPROFILEIMPORTTIME": "1", "CC": "none", "CXX": "none"}
-    run = grade(assignment.hand_in("x = 1"), cwd=assignment.root, env=env)
+    run = grade_in_subprocess(assignment.hand_in("x = 1"), cwd=assignment.root, env=env)
     assert (
         "10 / 10" in run.stdout and "tree_sitter" not in run.stderr and ".native" not in run.stderr
     )

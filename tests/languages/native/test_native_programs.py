@@ -1,7 +1,7 @@
 """Whole C and C++ programs, and the example that ships."""
 
 import pytest
-from support import ROOT, checks_of, grade, outcomes, write
+from support import ROOT, checks_of, grade, grade_in_subprocess, outcomes, write
 
 pytestmark = pytest.mark.slow
 
@@ -67,14 +67,14 @@ def test_cases_run_on_a_file_however_it_was_saved(make):
 
 
 def test_the_example_is_picked_by_its_file_and_names_the_line(tmp_path):
-    shown = grade(WAR / "assignment/samples/past-the-end", cwd=tmp_path).stdout
+    shown = grade_in_subprocess(WAR / "assignment/samples/past-the-end", cwd=tmp_path).stdout
     assert "War in C++" in shown and "Score: 20 / 50" in shown
     assert "read past the end of an array at warGame.h, line 44" in shown
 
 
 def test_the_examples_handout_grades_without_the_answers(tmp_path):
     assert grade("new", "war", "--example", "war-cpp", cwd=tmp_path).returncode == 0
-    run = grade("handout", "../out", cwd=tmp_path / "war")
+    run = grade_in_subprocess("handout", "../out", cwd=tmp_path / "war")
     assert run.returncode == 0, run.stderr
     assert "tree-sitter-cpp" in (tmp_path / "out/.fairdeal/requirements.txt").read_text()
     sample = (WAR / "assignment/samples/right-pointers/warGame.h").read_bytes()

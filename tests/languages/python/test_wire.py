@@ -1,6 +1,7 @@
 """Seeded property tests of the wire format."""
 
 import json
+import random
 from collections import Counter, OrderedDict, deque
 
 import pytest
@@ -102,26 +103,24 @@ def read_or_refuse(data):
     return "read"
 
 
-words = st.sampled_from(
-    [*RECIPES, *_READERS, "list", "dict", "ndarray", "builtins", "eval", "O", "ValueError"]
-)
-nodes = st.recursive(
-    st.none() | st.integers(-1, 9) | st.floats() | words,
-    lambda inner: (
-        st.lists(inner, max_size=7)
-        | st.builds(lambda tag, rest: [tag, *rest], words, st.lists(inner, max_size=6))
-    ),
-)
+WORDS = [*RECIPES, *_READERS, "list", "dict", "ndarray", "builtins", "eval", "O", "ValueError"]
+LEAVES = [None, *range(-1, 10), 0.5, -1e308, float("inf"), float("nan")]
 
 
-@settings(seeded, max_examples=600)
-@given(nodes, st.just([]) | nodes, st.just([]) | nodes)
-def test_any_tree_is_read_or_refused(value, changes, forgotten):
-    assert read_or_refuse(json.dumps([value, changes, forgotten]).encode()) in (
-        "read",
-        "garbled",
-        "oversized",
-    )
+def any_tree(draw, depth):
+    """Hypothesis would take a hundred times as long to make one."""
+    if depth == 0 or draw.random() < 0.3:
+        return draw.choice(draw.choice([LEAVES, WORDS]))
+    tag = [draw.choice(WORDS)] if draw.random() < 0.7 else []
+    return [*tag, *(any_tree(draw, depth - 1) for _ in range(draw.randrange(7)))]
+
+
+def test_any_tree_is_read_or_refused():
+    draw = random.Random(0)
+    for _ in range(10_000):
+        changes, forgotten = (any_tree(draw, 3) if draw.random() < 0.3 else [] for _ in range(2))
+        message = json.dumps([any_tree(draw, draw.randint(1, 4)), changes, forgotten])
+        assert read_or_refuse(message.encode()) in ("read", "garbled", "oversized"), message
 
 
 @seeded
