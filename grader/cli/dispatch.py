@@ -1,7 +1,6 @@
 """Choose the command to run, and turn its errors into a message and an exit status."""
 
 import errno
-import gc
 import signal
 import sys
 import traceback
@@ -79,5 +78,4 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # It then cleans up as for Ctrl-C.
     status = run(sys.argv[1:])
     say("", newline=False)  # If standard output is full, this keeps Python's own exit quiet.
-    gc.freeze()  # Otherwise Python would spend a tenth of a second on collecting as it exits.
     sys.exit(status)
