@@ -29,6 +29,7 @@ clean:
 	$(INSTALL) '.[cpp]'
 	touch $@
 
+# The install tests run this pip on other Pythons too, and the one that came with ours may be too old.
 .venv/.test .venv/.lint: .venv/.%: .venv/.grade
-	$(INSTALL) '.[$*]'
+	$(INSTALL) '.[$*]' pip
 	touch $@
