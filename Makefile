@@ -7,6 +7,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 demo: .venv/.grade
 	$(BIN)/grade assignment/samples/keeps-last-card
 
+# Each file goes to one worker, so its fixtures are built once. tests/conftest.py sets the order.
 test: .venv/.test
 	$(BIN)/python -m pytest -n auto --dist loadfile --no-loadscope-reorder
 
@@ -29,7 +30,7 @@ clean:
 	$(INSTALL) '.[cpp]'
 	touch $@
 
-# The install tests run this pip on other Pythons too, and the one that came with ours may be too old.
+# pip is upgraded because the install tests also run it on newer Pythons, where an old pip fails.
 .venv/.test .venv/.lint: .venv/.%: .venv/.grade
 	$(INSTALL) '.[$*]' pip
 	touch $@

@@ -8,10 +8,12 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 from textwrap import dedent
 from unittest import mock
 
+import psutil
 import pytest
 
 from grader.cli import dispatch
@@ -78,7 +80,8 @@ def tiny_course(language):
 def grade(*arguments, cwd):
     """Run the command in this process, which saves most of a second.
 
-    No file of checks may then be named like one of these tests' own files.
+    Use `grade_in_subprocess` if the assignment has a check file with the same name as one of our
+    test files, such as test_generated.py. One process cannot import both.
     """
     out, errors = io.StringIO(), io.StringIO()
     with (
@@ -103,6 +106,21 @@ def grade_in_subprocess(*arguments, cwd, command=GRADE, env=(), **options):
         timeout=280,
         **options,
     )
+
+
+def is_running(process):
+    """A zombie has ended. In a container it may stay for good, so waiting for it would not do."""
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def all_end_within(seconds, processes):
+    deadline = time.monotonic() + seconds
+    while any(map(is_running, processes)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return not any(map(is_running, processes))
 
 
 def skip_unless_ci(reason):

@@ -32,7 +32,7 @@ class Fingerprint:
         """`skip` has the submissions and the output folder, which may lie in the assignment."""
         self._root = rubric.root.resolve()
         folders = [folder.resolve() for folder in rubric.folders]
-        self._material = folders[0]
+        self._assignment_folder = folders[0]
 
         def is_beside_checks(path: Path) -> bool:
             return folders[0] in path.parents and not path.is_relative_to(folders[0] / "checks")
@@ -59,8 +59,9 @@ class Fingerprint:
         return self._digests(path for path in files_read if not self._is_in_setting(path))
 
     def _is_in_setting(self, path: str) -> bool:
-        is_own_folder = os.path.isdir(path) and Path(path).resolve().is_relative_to(self._material)
-        return path in self._files or is_own_folder
+        if os.path.isdir(path):  # A file that is added under assignment/ changes the setting.
+            return Path(path).resolve().is_relative_to(self._assignment_folder)
+        return path in self._files
 
     def are_unchanged(self, inputs: Mapping[str, str]) -> bool:
         return all(_of_path(self._root / name) == known for name, known in inputs.items())
@@ -72,7 +73,7 @@ class Fingerprint:
 
 
 def _of_path(path: Path) -> str:
-    """Of a file's content, or of the names in a folder."""
+    """The digest of a file's content, or of the names in a folder."""
     try:
         if path.is_dir():
             return digest(map(os.fsencode, sorted(set(os.listdir(path)) - {"__pycache__"})))

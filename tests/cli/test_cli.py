@@ -13,7 +13,7 @@ import msgspec
 import psutil
 import pytest
 from corpus import GUARDED, work
-from support import GRADE, ROOT, SAMPLES, grade_in_subprocess, write
+from support import GRADE, ROOT, SAMPLES, all_end_within, grade_in_subprocess, write
 
 from grader.cli.dispatch import run as run_cli
 from grader.grading.grader import Grader
@@ -183,14 +183,6 @@ def test_no_unix_only_module_is_needed_on_the_portable_path():
         assert "confine" in path.parts or not imported & unix_only, path
 
 
-def is_running(process):
-    """In a container, nothing may ever collect an orphan that has ended."""
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 @pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_an_interrupted_run_leaves_no_process_and_no_file(tmp_path, how, either_path):
@@ -215,10 +207,7 @@ def test_an_interrupted_run_leaves_no_process_and_no_file(tmp_path, how, either_
     children = psutil.Process(run.pid).children(recursive=True)
     run.send_signal(getattr(signal, how))
     assert run.wait(30) == (-9 if how == "SIGKILL" else 130)
-    deadline = time.monotonic() + 3
-    while any(map(is_running, children)) and time.monotonic() < deadline:
-        time.sleep(0.02)
-    assert children and not any(map(is_running, children))
+    assert children and all_end_within(3, children)
     assert not (tmp_path / "grade-report").exists()
     if how == "SIGKILL":  # It could not clean up, so the next run does.
         assert os.listdir(scratch)

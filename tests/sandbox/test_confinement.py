@@ -4,7 +4,7 @@ import os
 import sys
 
 import pytest
-from support import GRADE, grade_in_subprocess, outcomes, skip_unless_ci, write
+from support import GRADE, all_end_within, grade_in_subprocess, outcomes, skip_unless_ci, write
 
 from grader.grading.protection import describe_protection
 
@@ -73,7 +73,7 @@ def test_without_confinement_a_childs_work_counts_and_it_is_ended(
     left = [
         each for each in psutil.process_iter() if each.pid == int((tmp_path / "pid").read_text())
     ]
-    assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(left, 2)[1])
+    assert all_end_within(2, left)
 
 
 def test_no_memory_is_shared_between_processes(make):
