@@ -11,10 +11,10 @@ from grader.errors import UsageError
 from grader.grading.grader import Grader
 from grader.rubric import Rubric
 
-from .handout import make_handout
-from .trees import PYTHON_VERSION, Tree, assignment_tree, read_tree, vendored_grader
+from .handout import Handout, make_handout
+from .trees import PYTHON_VERSION, assignment_tree, read_tree, vendored_grader
 
-_NEEDED_TO_GRADE = (".fairdeal/", "assignment/checks/", "student_template/")
+_NEEDED_TO_GRADE = (".fairdeal/", "assignment/", "student_template/")
 _MAX_BUNDLE_MB = 10  # Classroom 50's runner fetches no larger tar.gz.
 _TAR_BYTES_PER_FILE = 100  # A header takes less than this, once it is compressed.
 
@@ -37,10 +37,11 @@ def gradescope_zip(rubric: Rubric) -> bytes:
     return buffer.getvalue()
 
 
-def classroom50_bundle(grader: Grader) -> Tree:
+def classroom50_bundle(grader: Grader) -> Handout:
     """Anyone can read a bundle, so it is made from the handout, which holds no secret."""
-    handout = make_handout(grader)
-    tree = {name: handout[name] for name in handout if name.startswith(_NEEDED_TO_GRADE)}
+    handout, documents, data = make_handout(grader)
+    needed = (name for name in handout if name.startswith(_NEEDED_TO_GRADE))
+    tree = {name: handout[name] for name in needed if name in data or name not in documents}
     tree |= read_tree(Path(__file__).with_name("classroom50_files"))
     tree["rubric.yaml"] = handout["rubric.yaml"]
     tree["runtime.json"] = f"{json.dumps({'python': PYTHON_VERSION})}\n".encode()
@@ -51,4 +52,4 @@ def classroom50_bundle(grader: Grader) -> Tree:
             f"Nothing was written: Classroom 50 takes {_MAX_BUNDLE_MB} MB, and this is "
             f"{size / 1024**2:.1f} MB when compressed. Its largest file is {largest}."
         )
-    return tree
+    return Handout(tree, [], data)

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from pathlib import Path
 from string import Template
+from typing import NamedTuple
 from urllib.parse import quote
 
 from grader.errors import UsageError
@@ -27,7 +28,6 @@ markers =
 """
 _IGNORED = b"__pycache__/\n.pytest_cache/\n.venv/\n.fairdeal/venv/\ngrade-report/\n"
 _LINKED = (".md", ".pdf", ".html")
-_SHARED = (*_LINKED, ".png", ".jpg", ".svg")
 _TEMPLATES = {
     "README.md": "README.md",
     ".github/workflows/grade.yml": "github.yml",
@@ -35,26 +35,31 @@ _TEMPLATES = {
 }
 
 
-def make_handout(grader: Grader) -> Tree:
+class Handout(NamedTuple):
+    tree: Tree
+    documents: list[str]  # These two are by their path in the tree.
+    data: list[str]
+
+
+def make_handout(grader: Grader) -> Handout:
     """Raises UsageError if the handout would reveal a solution or a hidden check."""
     rubric = grader.rubric
     _refuse_solved_template(grader)
     later = {each.name for each in rubric.criteria if each.hidden or each.graded_later}
     later |= _criteria_using_reference(grader, later)
     template = {**dict.fromkeys(rubric.files, b""), **read_tree(rubric.template_folder)}
-    material = read_tree(rubric.checks_folder.parent)
-    documents = [name for name in material if "/" not in name and name.lower().endswith(_SHARED)]
-    checks = visible_files(grader, later)
     criteria = student_criteria(grader, later)
+    rubric_text = student_rubric(rubric, criteria)
+    visible = visible_files(grader, later, rubric_text)
+    documents = [name.removeprefix("assignment/") for name in visible.documents]
     ours = {
         **_filled_templates(rubric, criteria, documents),
-        "rubric.yaml": student_rubric(rubric, criteria),
+        "rubric.yaml": rubric_text,
         "pytest.ini": _PYTEST_SETTINGS,
         ".gitignore": _IGNORED,
         ".fairdeal/__main__.py": (_FILES / "launcher.py").read_bytes(),
         **vendored_grader(rubric, ".fairdeal/"),
-        **{f"assignment/{name}": material[name] for name in documents},
-        **{f"assignment/checks/{name}": content for name, content in checks.items()},
+        **visible.files,
         **{f"student_template/{name}": content for name, content in template.items()},
     }
     if clashes := template.keys() & ours.keys():
@@ -65,7 +70,7 @@ def make_handout(grader: Grader) -> Tree:
     tree = {**ours, **template}
     if leaks := find_leaks(grader, tree):
         raise UsageError(f"No handout was written: {listing(leaks)}. Take that out, and try again.")
-    return tree
+    return Handout(tree, visible.documents, visible.data)
 
 
 def _filled_templates(rubric: Rubric, criteria: list[Keys], documents: list[str]) -> Tree:

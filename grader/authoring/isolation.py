@@ -1,27 +1,55 @@
 """Say which checks run together with the student's code, and compare the two ways of running."""
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 
 from grader.grading.grader import Grader
+from grader.model.check import Check
 from grader.model.evidence import CheckEvidence
 from grader.model.limits import LIMIT_CAUSES
+from grader.scoring.points import earned, rounded
 from grader.text import count, listing
 
 from .verify import Trial
 
 
-def describe_isolation(grader: Grader) -> str:
+def describe_isolation(grader: Grader) -> Iterator[tuple[bool, str]]:
+    """Paragraphs, each with whether it says that all is well."""
     reasons = grader.reasons
     if not reasons:
-        return "Every check runs apart from the student's code."
+        yield True, "Every check runs apart from the student's code."
+        return
+    confirmed = [it for it in grader.checks if it in reasons and grader.trial.can_confirm(it)]
+    others = [it for it in grader.checks if it in reasons and it not in confirmed]
+    of_all = f"of {count(len(grader.checks), 'check')} will run together with the student's code"
+    if confirmed:
+        lines = _with_reasons(confirmed, reasons)
+        yield True, f"{len(confirmed)} {of_all}, and each pass is confirmed apart:{lines}"
+    if others:
+        yield (
+            False,
+            f"{len(others)} {of_all}, and cannot be confirmed. They are watched for tampering, "
+            f"but a determined student could forge {_points_at_stake(grader, others)}:"
+            f"{_with_reasons(others, reasons)}",
+        )
+
+
+def _points_at_stake(grader: Grader, checks: list[Check]) -> str:
+    at_stake = {}
+    for criterion in grader.rubric.criteria:
+        credits = {check: Fraction(check not in checks) for check in grader.plan[criterion.name]}
+        if not all(credits.values()):
+            at_stake[criterion.name] = criterion.points - earned(criterion, credits)
+    parts = (f"{rounded(points)} of {name}" for name, points in at_stake.items())
+    total = rounded(sum(at_stake.values(), Fraction(0)))
+    return f"{count(total, 'point')} ({listing(parts, most=20)})"
+
+
+def _with_reasons(checks: list[Check], reasons: Mapping[Check, str]) -> str:
     functions: dict[str, dict[str, None]] = {}
-    for check in filter(reasons.__contains__, grader.checks):
-        functions.setdefault(reasons[check], {})[check.id.partition("[")[0]] = None
-    lines = [f"\n       {listing(names, most=20)}: {why}" for why, names in functions.items()]
-    return (
-        f"{len(reasons)} of {count(len(grader.checks), 'check')} will run together with the "
-        f"student's code, which could forge their verdicts:{''.join(lines)}"
-    )
+    for check in checks:
+        functions.setdefault(reasons[check], {})[check.function] = None
+    return "".join(f"\n       {listing(names, most=20)}: {why}" for why, names in functions.items())
 
 
 def mode_differences(grader: Grader, trials: Mapping[str, Trial]) -> Iterator[str]:

@@ -85,6 +85,7 @@ def find_leaks(grader: Grader, handout: Tree) -> list[str]:
         }
         if name in checks:  # Its hidden checks were taken out, and the rest is handed out.
             given = {piece for _, piece in _pieces(name, handout.get(name, b""), language, True)}
+            given |= {_normalised(decode(content))} if name in handout else set()
         if name.startswith("reference/") and name.removeprefix("reference/") in rubric.files:
             # A stub that equals the whole solution is a leak all the same.
             given.discard(_normalised(decode(content)))

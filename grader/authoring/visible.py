@@ -1,64 +1,114 @@
-"""Choose the files of assignment/checks/ that go in a handout: only those that it needs."""
+"""Choose the files of assignment/ that go in a handout: the documents, and what its checks use."""
 
+import contextlib
+import os
+import posixpath
 from pathlib import Path
+from typing import NamedTuple
 
-from grader.checks.doctests import as_ok_test
+from grader.checks.source.material import Audience, inseparable
 from grader.errors import UsageError
 from grader.grading.grader import Grader
-from grader.languages.python.source.syntax import files_loaded_with
+from grader.grading.materials import doubt_about
 from grader.model.check import Check
+from grader.rubric import read_rubric
+from grader.sandbox.scratch import Scratch
 from grader.text import listing
 
-from .trees import Tree, read_tree
+from .trees import Tree, read_tree, write_tree
 from .verify import uncounted_checks
 
+_DOCUMENTS = (".md", ".pdf", ".html", ".png", ".jpg", ".svg")
 
-def visible_files(grader: Grader, left_out: set[str]) -> Tree:
+
+class Visible(NamedTuple):
+    files: Tree
+    documents: list[str]  # These two are among the files.
+    data: list[str]
+
+
+def visible_files(grader: Grader, left_out: set[str], student_rubric: bytes) -> Visible:
     """`left_out` names the criteria whose checks students must not get."""
-    all_files = read_tree(grader.rubric.checks_folder)
-    shown = [
-        check
-        for check, names in grader.checks.items()
-        if set(names) - left_out and not check.hidden
-    ]
-    secret = [check for check in grader.checks if check not in shown]
-    # A suite may hide single checks of a visible criterion, as with Gradescope's @visibility.
-    inner = [check for check in secret if set(grader.checks[check]) - left_out]
-    all_files |= _without(grader, inner, shown)
-    modules = files_loaded_with({check.source for check in shown if not check.program}, all_files)
-    for check in secret:
-        is_shown_case = check.program and check.id in {each.id for each in shown}
-        if (check.source in modules and check not in inner) or is_shown_case:
-            raise UsageError(
-                f"{check.source} is needed by visible checks, but also holds {check.id}, which "
-                "students must not get. Move that check to a file of its own."
-            )
-    if extra := [name for name in uncounted_checks(grader) if name.partition("::")[0] in modules]:
+    shown = [it for it, names in grader.checks.items() if set(names) - left_out and not it.hidden]
+    secrets = [check for check in grader.checks if check not in shown]
+    _refuse_mixed_checks(shown, secrets)
+    files = grader.worker.runtime.check_files
+    audience = Audience(files, shown, secrets)
+    opened = _opened_on_reference(grader, audience, student_rubric) if grader.reference else None
+    material = audience.material(opened)
+    if material.in_doubt:
+        raise UsageError(f"No handout was written: {doubt_about(material.in_doubt)}")
+    _refuse_uncounted_checks(grader, material.code)
+    documents = _documents(grader, audience, secrets, material.data)
+    tree = material.code | {it: files.paths[it].read_bytes() for it in (*material.data, *documents)}
+    return Visible(
+        {_in_tree(name): tree[name] for name in sorted(tree)},
+        list(map(_in_tree, documents)),
+        list(map(_in_tree, material.data)),
+    )
+
+
+def _in_tree(name: str) -> str:
+    return posixpath.normpath(f"assignment/checks/{name}")
+
+
+def _refuse_mixed_checks(shown: list[Check], secrets: list[Check]) -> None:
+    cases = {check.id for check in secrets if check.program}
+    if shared := [check.id for check in shown if check.program and check.id in cases]:
+        raise UsageError(
+            f"The case {shared[0]} is visible, but a criterion that students must not get has it "
+            "too. Give that criterion a folder of its own."
+        )
+    if mixed := sorted(check.function for check in inseparable(shown, secrets)):
+        raise UsageError(
+            f"Students would get {mixed[0]}, but some of its cases are hidden. Give those a "
+            "function of their own."
+        )
+
+
+def _refuse_uncounted_checks(grader: Grader, code: Tree) -> None:
+    if extra := [name for name in uncounted_checks(grader) if name.partition("::")[0] in code]:
         raise UsageError(
             f"Students would get {listing(extra)}, which no criterion counts. "
             "List it in the rubric, or move it to a file of its own."
         )
-    solution = grader.reference.files if grader.reference else grader.template.stubs
-    folder = grader.rubric.checks_folder.resolve()
-    run = grader.run(solution, shown)
-    read = {Path(path) for evidence in run.values() for path in evidence.files_read}
-    opened = {path.relative_to(folder).as_posix() for path in read if path.is_relative_to(folder)}
-    code = b"\n".join(all_files[name] for name in modules)
-    named = {name for name in all_files if name.encode() in code}
-    secret_cases = {f"{check.id}{end}" for check in secret for end in (".in", ".out")}
-    named -= {check.source for check in secret}
-    data = {name for name in (opened | named) & all_files.keys() if not name.endswith(".py")}
-    if leaked := data & secret_cases:
-        raise UsageError(f"Visible checks read {listing(sorted(leaked))}, of a hidden criterion.")
-    return {name: all_files[name] for name in sorted(modules | data)}
 
 
-def _without(grader: Grader, hidden: list[Check], shown: list[Check]) -> Tree:
-    """The files that change when these hidden checks are taken out."""
-    if not hidden:
-        return {}
-    files = dict(grader.worker.runtime.check_files_without(shown, hidden))
-    for source in {check.source for check in hidden if check.examples}:
-        cases = [check for check in shown if check.source == source]
-        files[source] = as_ok_test(Path(source).stem, cases)
-    return files
+def _opened_on_reference(grader: Grader, audience: Audience, student_rubric: bytes) -> set[str]:
+    """Run the checks as students will have them, but with every data file within their reach."""
+    rubric, files = grader.rubric, grader.worker.runtime.check_files
+    everything = audience.material(files.paths)
+    tree = {_in_tree(name): content for name, content in everything.code.items()}
+    tree |= {_in_tree(name): files.paths[name].read_bytes() for name in everything.data}
+    tree |= read_tree(rubric.template_folder, "student_template/")
+    tree |= read_tree(rubric.reference_folder, "reference/")
+    with contextlib.closing(Scratch()) as scratch:
+        root = scratch.path / "handout"
+        write_tree(root, {**tree, "rubric.yaml": student_rubric})
+        with Grader(read_rubric(root / "rubric.yaml")) as trial:
+            return _names_read(trial, list(trial.checks))
+
+
+def _names_read(grader: Grader, checks: list[Check]) -> set[str]:
+    """On the reference, and by their path from the folder of checks."""
+    folder = grader.worker.runtime.check_files.folder
+    run = grader.run(grader.assignment.reference_files, checks)
+    paths = (Path(path) for evidence in run.values() for path in evidence.files_read)
+    inside = (path for path in paths if path.is_relative_to(folder.parent))
+    return {Path(os.path.relpath(path, folder)).as_posix() for path in inside}
+
+
+def _documents(
+    grader: Grader, audience: Audience, secrets: list[Check], data: list[str]
+) -> list[str]:
+    """Those directly in assignment/. One that only hidden checks use is their data, and stays."""
+    names = grader.worker.runtime.check_files.paths
+    documents = [
+        it for it in names if posixpath.dirname(it) == ".." and it.lower().endswith(_DOCUMENTS)
+    ]
+    if not grader.reference:
+        if doubts := [it for it in documents if it not in data and audience.secrets_could_mean(it)]:
+            raise UsageError(f"No handout was written: {doubt_about(list(map(_in_tree, doubts)))}")
+        return documents
+    used = _names_read(grader, secrets) if documents else set()
+    return [name for name in documents if name in data or name not in used]

@@ -28,7 +28,7 @@ def make_plan(rubric: Rubric, runner: Runner, files: Files) -> Plan:
 
 def cannot_run_apart(check: Check, reason: str) -> str:
     return (
-        f"{check.id.partition('[')[0]} cannot run apart, because {reason}. "
+        f"{check.function} cannot run apart, because {reason}. "
         'Give its criterion "isolation: auto", or change the check.'
     )
 
@@ -121,7 +121,7 @@ class _Planner:
             choices = self._sources
         else:
             problem = "which matches no check"
-            choices = list(dict.fromkeys(check.id.partition("[")[0] for check in available))
+            choices = list(dict.fromkeys(check.function for check in available))
             by_name = {choice.partition("::")[2]: choice for choice in choices}
             guess = by_name.get(closest(rest, by_name) or "")
         if guess:

@@ -1,9 +1,11 @@
 """Run checks and cases against a set of files, in this process."""
 
 import contextlib
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Generator, Iterator
+from enum import IntEnum
 from functools import cache, partial
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,8 +16,10 @@ from grader.model.limits import Limits
 from grader.model.submission import Files
 
 from .budgets import Budgets
+from .request import Request
 from .student.programs import run_in_session
-from .student.protocol import Runtime
+from .student.protocol import LimitsFor, Runtime
+from .student.reads import Reads
 from .student.session import CheckAborted, StudentSession
 
 if TYPE_CHECKING:
@@ -27,11 +31,19 @@ _ANSWERED_LATER = (
 )
 
 
+class _Way(IntEnum):
+    """In this order, a notebook's process cannot bring what it read together to a run apart."""
+
+    APART = 0
+    CONFIRMING = 1
+    TOGETHER = 2
+
+
 class _Group(NamedTuple):
     """Checks that run in a row. Hidden ones come last, so nothing of them reaches a visible one."""
 
     is_hidden: bool
-    is_apart: bool
+    way: _Way
     source: str
     module: str
     until: tuple[str, ...]
@@ -48,7 +60,7 @@ class Runner:
         if self._pytest:
             self._pytest.close()
 
-    def _pytest_runner(self) -> "PytestRunner":
+    def pytest_runner(self) -> "PytestRunner":
         """An assignment that has only cases never loads pytest."""
         from .pytest_files.runner import PytestRunner
 
@@ -57,7 +69,7 @@ class Runner:
             self._pytest = PytestRunner(self._checks, sandbox.workdir.path, sandbox.limits, prepare)
         return self._pytest
 
-    def _session(
+    def session(
         self,
         files: Files,
         limits: Limits,
@@ -77,9 +89,9 @@ class Runner:
             return self._list_file(file, files)
 
     def _list_file(self, file: str, files: Files) -> list[Check]:
-        limits, runner = self.runtime.sandboxes[0].limits, self._pytest_runner()
+        limits, runner = self.runtime.sandboxes[0].limits, self.pytest_runner()
         try:
-            checks = runner.list_file(self._session(files, limits, False, is_listing=True), file)
+            checks = runner.list_file(self.session(files, limits, False, is_listing=True), file)
         except CheckAborted as aborted:
             if aborted.reason.cause != "uncrossable" or not self.runtime.can_run_together:
                 raise
@@ -90,7 +102,7 @@ class Runner:
                 raise
         else:
             return self.runtime.with_needs(checks)
-        checks = self.runtime.together().list_file(self._session(files, limits, True), file)
+        checks = self.runtime.together().list_file(self.session(files, limits, True), file)
         return [
             check._replace(needs=check.needs._replace(reason=needs.reason, strength="always"))
             for check in self.runtime.with_needs(checks)
@@ -100,68 +112,109 @@ class Runner:
         """Raises ValueError, with what to mend, if the file holds no usable doctests."""
         from .doctests import read_doctests
 
-        self._pytest_runner()  # It is made now, so that each submission's fork has it.
+        self.pytest_runner()  # It is made now, so that each submission's fork has it.
         return self.runtime.with_needs(read_doctests(self._checks, file, module))
 
     def run(
-        self,
-        files: Files,
-        plan: Plan,
-        chosen: list[Check],
-        together: Collection[Check],
-        limits: Limits,
-        shares_process: bool = False,
-        is_traced: bool = False,
+        self, request: Request, plan: Plan
     ) -> Generator[tuple[Check, CheckEvidence], None, None]:
         """Run the chosen checks of the plan. They may change this process, so use a new one."""
-        budgets, criteria = Budgets(limits, plan), criteria_by_check(plan)
-        session_for = cache(partial(self._session, files, limits, shares_process=shares_process))
-        secret_files = {check.source for check in criteria if check.hidden}
-
-        def group_of(check: Check) -> _Group:
-            is_together = check in together
-            # In the sandbox a check can be read, so hidden criteria stay out of each other's way.
-            names = criteria[check] if check.hidden and is_together else []
-            return _Group(
-                check.hidden, not is_together, check.source, check.module, check.until, names
-            )
-
-        def run_all(all_checks: list[Check], at_end: bool) -> Iterator[tuple[Check, CheckEvidence]]:
-            for group, members in groupby(sorted(all_checks, key=group_of), group_of):
-                checks, limits_for = list(members), budgets.limits_for
-                session = session_for(not group.is_apart, () if at_end else group.until)
-                session.is_traced = is_traced
-                if checks[0].program:
-                    yield from self._run_cases(session, checks, budgets)
-                elif group.is_apart:
-                    has_secret_setup = not group.is_hidden and group.source in secret_files
-                    runner = self._pytest_runner()
-                    yield from runner.run_file(session, checks, limits_for, has_secret_setup)
-                else:
-                    yield from self.runtime.together().run(session, checks, plan, limits_for)
-
-        with self.runtime.running(files, chosen, limits):
+        run = _Run(self, request, plan)
+        with self.runtime.running(request.files, request.checks, request.limits):
             too_early: dict[Check, CheckEvidence] = {}
-            for check, evidence in run_all(chosen, at_end=False):
-                budgets.spend(check, evidence)
+            for check, evidence in run.all_checks():
                 self.runtime.finish(check, evidence)
                 if not evidence.passed and self.runtime.may_be_answered_later(check, evidence):
                     too_early[check] = evidence
                 yield check, evidence
-            for check, again in run_all(list(too_early), at_end=True):
+            for check, again in run.at_end(list(too_early)):
                 if again.passed:
                     too_early[check].doubt = _ANSWERED_LATER
                     yield check, too_early[check]
 
-    def _run_cases(
-        self, session: StudentSession, cases: list[Check], budgets: Budgets
+    def run_cases(
+        self, session: StudentSession, cases: list[Check], limits_for: LimitsFor
     ) -> Iterator[tuple[Check, CheckEvidence]]:
         run = partial(run_in_session, session)
         with session.for_file():
             for case in cases:
                 with (
-                    session.for_check(case, budgets.limits_for(case)) as recording,
+                    session.for_check(case, limits_for(case)) as recording,
                     contextlib.suppress(CheckAborted),  # The recording has the reason.
                 ):
                     recording.failure = run_case(self._checks, case, run)
                 yield case, recording.finish()
+
+
+class _Run:
+    """One request, as its checks run group by group."""
+
+    def __init__(self, runner: Runner, request: Request, plan: Plan) -> None:
+        self._runner = runner
+        self._request = request
+        self._criteria = criteria_by_check(plan)
+        self._reads = Reads(runner.runtime.check_files, plan, request.read_limits)
+        self._session = cache(partial(runner.session, request.files, request.limits))
+        # A confirmation has a budget of its own, so that it takes no time from the verdict.
+        self._budgets = {way: Budgets(request.limits, plan) for way in (False, True)}
+
+    def all_checks(self) -> Iterator[tuple[Check, CheckEvidence]]:
+        request = self._request
+        steps = [(self._group_of(it, self._way_of(it)), it) for it in request.checks]
+        confirmed = (
+            it for it in request.checks if it in request.together and it in request.confirming
+        )
+        steps += [(self._group_of(it, _Way.CONFIRMING), it) for it in confirmed]
+        confirmations: dict[Check, CheckEvidence] = {}
+        for way, check, evidence in self._run(steps):
+            self._budgets[way is _Way.CONFIRMING].spend(check, evidence)
+            if way is not self._way_of(check):
+                confirmations[check] = evidence
+                continue
+            evidence.confirmation = confirmations.get(check)
+            evidence.reads = self._reads.take_noted()
+            yield check, evidence
+
+    def at_end(self, checks: list[Check]) -> Iterator[tuple[Check, CheckEvidence]]:
+        """Run them on a notebook's last state."""
+        steps = [(self._group_of(it, self._way_of(it))._replace(until=()), it) for it in checks]
+        return ((check, evidence) for _, check, evidence in self._run(steps))
+
+    def _way_of(self, check: Check) -> _Way:
+        if check in self._request.together:
+            return _Way.TOGETHER
+        return _Way.CONFIRMING if check in self._request.confirming else _Way.APART
+
+    def _group_of(self, check: Check, way: _Way) -> _Group:
+        # In the sandbox a check can be read, so hidden criteria stay out of each other's way.
+        names = self._criteria[check] if check.hidden and way is not _Way.APART else []
+        return _Group(check.hidden, way, check.source, check.module, check.until, names)
+
+    def _run(
+        self, steps: list[tuple[_Group, Check]]
+    ) -> Iterator[tuple[_Way, Check, CheckEvidence]]:
+        for group, members in groupby(sorted(steps, key=itemgetter(0)), itemgetter(0)):
+            for check, evidence in self._run_group(group, [check for _, check in members]):
+                yield group.way, check, evidence
+
+    def _run_group(
+        self, group: _Group, checks: list[Check]
+    ) -> Iterator[tuple[Check, CheckEvidence]]:
+        request, runner = self._request, self._runner
+        is_confirming = group.way is _Way.CONFIRMING
+        limits_for = self._budgets[is_confirming].limits_for
+        session = self._session(
+            group.way is not _Way.APART,
+            group.until,
+            shares_process=request.shares_process,
+            is_confirming=is_confirming,
+        )
+        session.is_traced = request.is_traced
+        if checks[0].program:
+            return runner.run_cases(session, checks, limits_for)
+        if group.way is _Way.TOGETHER:
+            return runner.runtime.together().run(session, checks, request, limits_for)
+        session.may_read = self._reads.rule_for(checks, session.workdir)
+        shares_its_file = any(it.hidden and it.source == group.source for it in self._criteria)
+        has_secret_setup = shares_its_file and not group.is_hidden
+        return runner.pytest_runner().run_file(session, checks, limits_for, has_secret_setup)

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from grader.model.result import NOT_THE_STUDENTS, CriterionResult, Points
 from grader.model.submission import Files
+from grader.reports import words
 from grader.reports.remarks import describe_remarks
 
 from .final import Final, Terms
@@ -29,6 +30,7 @@ class Tally:
     max_score: Points
     students: int = 0
     full_marks: int = 0
+    unconfirmed: Points = 0  # The most points that rest on passes which could be forged.
 
 
 @dataclass
@@ -42,6 +44,7 @@ class Rate:
     position: tuple[int, int]  # Its place in the rubric.
     students: int = 0
     passed: int = 0
+    is_unconfirmed: bool = False
 
 
 class Bar(NamedTuple):
@@ -89,6 +92,7 @@ class Overview:
             submitted=terms.time,
             remarks={it.name: describe_remarks(it) for it in result.criteria if it.by_hand},
             only_waits_for_marks=final.only_waits_for_marks,
+            suspicions=words.suspicions(result),
         )
         self._rows.append(row)
         if student.is_absent:  # Their failed checks say nothing about the class.
@@ -100,6 +104,7 @@ class Overview:
     def _count(self, index: int, criterion: CriterionResult) -> None:
         name = criterion.name
         tally = self.tallies.setdefault(name, Tally(criterion.hidden, criterion.max_score))
+        tally.unconfirmed = max(tally.unconfirmed, criterion.unconfirmed)
         outcomes = {check.outcome for check in criterion.checks}
         tally.full_marks += outcomes == {"passed"}
         tally.students += outcomes == {"passed"} or bool(outcomes - {"passed", *NOT_THE_STUDENTS})
@@ -111,6 +116,7 @@ class Overview:
             new = Rate(check.id, check.title or check.id, name, hidden, (index, at))
             rate = self._rates.setdefault((name, check.id), new)
             rate.students += check.outcome not in NOT_THE_STUDENTS
+            rate.is_unconfirmed |= check.unconfirmed is not None
             rate.passed += check.outcome == "passed"
 
     def rates(self) -> list[Rate]:

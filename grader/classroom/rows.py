@@ -24,6 +24,7 @@ class Row(NamedTuple):
     submitted: str
     remarks: dict[str, str]  # What the markers said, for each criterion that is marked by hand.
     only_waits_for_marks: bool
+    suspicions: list[str]
 
 
 def by_name(student: Student) -> tuple[list[str], str]:

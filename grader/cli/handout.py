@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from grader.authoring.handout import make_handout
+from grader.authoring.handout import Handout, make_handout
 from grader.authoring.trees import Tree, create, require_unused, write_tree
 from grader.errors import UsageError
 from grader.grading.grader import Grader
@@ -31,25 +31,30 @@ def _try_out(tree: Tree, reference: Submission) -> None:
             raise UsageError(
                 f"No handout was written: in it, the reference would not pass {check.id}. "
                 f"{check.message}\nRun `grade verify`. If that passes, the check uses a file "
-                "outside assignment/checks/, or one that only hidden checks should."
+                "outside assignment/, or one that only hidden checks should. If the check runs "
+                'together, name each of its files in full: Path(__file__).parent / "small.csv".'
             )
 
 
 def write_for_students(
-    folder: Path, rubric_path: Path | None, make: Callable[[Grader], Tree]
-) -> Tree:
+    folder: Path, rubric_path: Path | None, make: Callable[[Grader], Handout]
+) -> Handout:
     """Write a handout, or what `make` cuts from one, if the reference passes in it."""
     require_unused(folder)
     with open_grader(choose_rubric(rubric_path), []) as grader:
-        tree = make(grader)
+        handout = make(grader)
     if grader.reference:
-        _try_out(tree, grader.reference)
-    create(folder, tree)
-    say(
-        f"Searched {count(len(tree), 'file')}: none holds the reference, a sample or a hidden "
-        "check."
-    )
-    return tree
+        _try_out(handout.tree, grader.reference)
+    create(folder, handout.tree)
+    searched = count(len(handout.tree), "file")
+    say(f"Searched {searched}: none holds the reference, a sample or a hidden check.")
+    if grader.reference:
+        say("The reference passes every check in it.")
+    else:
+        say("There is no reference, so its checks have not been tried.")
+    data = [name.removeprefix("assignment/") for name in handout.data]
+    say(one_line(f"Data files: {listing(data, most=len(data)) or 'none'}."))
+    return handout
 
 
 @click.command()
@@ -57,7 +62,6 @@ def write_for_students(
 @rubric_option
 def command(folder: Path, rubric_path: Path | None) -> None:
     """Write the students' starter repository, without the answers or the hidden checks."""
-    tree = write_for_students(folder, rubric_path, make_handout)
-    documents = [name for name in tree if name.startswith("assignment/") and name.count("/") == 1]
+    documents = write_for_students(folder, rubric_path, make_handout).documents
     say(one_line(f"Documents: {listing(documents, most=50) or 'none'}."))
     say(f"Wrote {shown_path(folder)}. Students check their work there with `python .fairdeal`.")

@@ -72,7 +72,8 @@ def command(rubric_path: Path | None) -> int:
         faults += _step(
             f"{samples}: each gets its expected score.", verify.sample_faults(grader, trials)
         )
-        say(f"{_NOTE if grader.reasons else _OK}  {printable(describe_isolation(grader))}")
+        for is_well, text in describe_isolation(grader):
+            say(f"{_OK if is_well else _NOTE}  {printable(text)}")
         differences = mode_differences(grader, trials)
         warnings += _step("Running apart changes no verdict.", differences, _WARNING)
         if grader.reference:

@@ -19,6 +19,7 @@ from .diagnosis import confirm_off_by_one
 from .failures import MAX_PRINTED, FailedCheck
 from .patterns import add_patterns
 from .replays import RunAgain, add_replays
+from .signs import describe_signs
 from .sources import Sources
 
 
@@ -65,6 +66,7 @@ def _criterion_result(
                 why_together=ran.why_together,
                 lost=round(float(lost), 4) if lost > 0 else None,
                 hidden=check.hidden and not criterion.hidden,
+                unconfirmed=round(float(scored.unconfirmed.get(check, 0)), 4) or None,
             )
         )
     return CriterionResult(
@@ -92,6 +94,8 @@ def _explain_check(
             FailedCheck(result, evidence, sources).explain()
         except Exception:
             result.message = "The check did not pass, and Fairdeal could not put why into words."
+    if verdict.credit:
+        result.suspicions = describe_signs(evidence.signs)
     if 0 < verdict.credit < 1:
         result.message += f" It earns {float(100 * verdict.credit):.3g}% of this check's points."
     if verdict.reason:

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from pathlib import PurePosixPath
 
 from grader.model.check import Check, companions_of
-from grader.model.evidence import CheckEvidence
+from grader.model.evidence import CheckEvidence, Failure
 from grader.model.submission import Files
 
 from .worker import Worker
@@ -23,6 +23,7 @@ _PASSES_IN_A_ROW = f"This check failed, but passes straight after the checks bef
 _MEETS_THE_SANDBOX = (
     f"This check needs a file, or a file's mode, that the sandbox lacks, {_CONFIRM}"
 )
+_FAILS_TOGETHER = "This check does not pass. Run it with plain pytest to see why."
 _BEYOND_THE_PROXIES = (
     "The grader cannot handle this value or this much data, so a person must look."
 )
@@ -105,9 +106,9 @@ def _try_together(worker: Worker, files: Files, apart: Run) -> None:
             before.doubt = _PASSES_TOGETHER
         elif check in limited and not (after and _is_the_students_failure(after)):
             before.doubt = "" if before.uncrossable else _BEYOND_THE_PROXIES
-        elif after and before.uncrossable:  # Only the second run got far enough to say why.
-            before.abort, before.failure = after.abort, after.failure
-            before.calls, before.call_count = after.calls, after.call_count
+        elif after and before.uncrossable:
+            # The student's code could read the check there, so none of that run may be shown.
+            before.abort, before.failure = None, Failure("AssertionError", _FAILS_TOGETHER)
             before.ran_student_code = True
 
 

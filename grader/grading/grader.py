@@ -20,7 +20,7 @@ from grader.scoring.score import score
 
 from .assignment import read_assignment
 from .doubts import Run
-from .isolation import Reasons, run_student
+from .isolation import Reasons, Trial, run_student
 from .reference import ReferenceRuns
 from .replays import replay
 from .worker import Worker
@@ -60,20 +60,24 @@ class Grader(contextlib.AbstractContextManager["Grader"]):
         read_checks = self.assignment.read_checks
         leftovers = leftovers_in(submission, self.template, self.reference, read_checks)
         graded = without(leftovers, submission)
-        reasons, reference = self._reference_runs.trial_of(chosen)
-        evidence = Evidence(run_student(self.worker, graded.files, chosen, reasons))
+        trial = self._reference_runs.trial_of(chosen)
+        evidence = Evidence(run_student(self.worker, graded.files, chosen, trial))
         evidence.offences = self._find_offences(graded.files, evidence.checks)
         if leftovers and self._passes_more(submission.files, evidence.checks):
             evidence.helpful_leftovers = leftovers
         if not on_merits:
             evidence.is_untouched = self.assignment.is_untouched(graded)
-            evidence.reference = reference
+            evidence.reference = trial.evidence
         return graded, evidence
 
     @property
     def reasons(self) -> Reasons:
         """The checks that run together with the student's code, and why."""
-        return self._reference_runs.trial_of(list(self.checks)).reasons
+        return self.trial.reasons
+
+    @property
+    def trial(self) -> Trial:
+        return self._reference_runs.trial_of(list(self.checks))
 
     def run(
         self,
@@ -84,7 +88,7 @@ class Grader(contextlib.AbstractContextManager["Grader"]):
     ) -> Run:
         """Run checks on files of the instructor's, each in the way that a student's would be."""
         chosen = self.checks if checks is None else checks
-        return self.worker.run(files, chosen, self.reasons.keys() & chosen, limits, until_failure)
+        return self.worker.run(files, chosen, self.reasons, limits, until_failure=until_failure)
 
     def result_of(
         self,

@@ -13,6 +13,7 @@ from grader.errors import UsageError
 from grader.model.check import Check, companions_of
 from grader.model.submission import Files
 
+from .confirming import confirm_passes, confirm_reference, with_what_they_need
 from .doubts import Run, confirm_failures
 from .worker import Worker
 
@@ -22,6 +23,10 @@ Reasons = dict[Check, str]  # The checks that run together, and why each does.
 class Trial(NamedTuple):
     reasons: Reasons
     evidence: Run  # How the reference did. It is empty if there is none.
+
+    def can_confirm(self, check: Check) -> bool:
+        """Whether the reference shows that a right answer passes this check apart too."""
+        return check in self.evidence and self.evidence[check].confirmation is not None
 
 
 def reasons_in_source(checks: list[Check]) -> Reasons:
@@ -49,8 +54,9 @@ def _refuse_if_kept_apart(worker: Worker, reasons: Reasons) -> Reasons:
 def try_on_reference(worker: Worker, checks: list[Check]) -> Trial:
     """Run the reference, and try the other way wherever the first guess did not suit it."""
     files, reasons = worker.assignment.reference_files, reasons_in_source(checks)
-    found = worker.run(files, checks, reasons)
+    found = worker.run(files, checks, reasons, watched=set(reasons))
     if not worker.runtime.can_run_together:
+        worker.materials.note_reads(found)
         stopped = {check: why for check in found if (why := found[check].uncrossable)}
         return Trial(_refuse_if_kept_apart(worker, stopped), found)
     suspects: Reasons = {}
@@ -64,7 +70,7 @@ def try_on_reference(worker: Worker, checks: list[Check]) -> Trial:
             suspects[check] = evidence.uncrossable or "the reference passes it only there"
     if suspects:
         tried = _with_companions(suspects, checks)
-        other = worker.run(files, tried, tried)
+        other = worker.run(files, tried, tried, watched=set(tried))
         moved = {
             check: reason
             for check, reason in suspects.items()
@@ -87,18 +93,35 @@ def try_on_reference(worker: Worker, checks: list[Check]) -> Trial:
         if evidence.passed:
             del reasons[check]
             found[check] = evidence
+    worker.materials.note_reads(found)
+    confirm_reference(worker, {check: found[check] for check in checks if check in reasons})
     return Trial(reasons, found)
 
 
-def run_student(worker: Worker, files: Files, checks: list[Check], reasons: Reasons) -> Run:
-    found = worker.run(files, checks, reasons)
+def run_student(worker: Worker, files: Files, checks: list[Check], trial: Trial) -> Run:
+    reasons = trial.reasons
+    found = _run_guarded(worker, files, checks, reasons, trial)
     if not worker.assignment.reference and (needed := _needed_by_any_work(worker, found, reasons)):
         reasons = needed | reasons
-        found.update(worker.run(files, needed, needed))
-    confirm_failures(worker, files, found, reasons)
+        found.update(_run_guarded(worker, files, list(needed), needed, trial))
     for check, reason in reasons.items():
         found[check] = replace(found[check], isolation="together", why_together=reason)
+    confirm_failures(worker, files, found, reasons)
+    confirm_passes(worker, files, found, trial.evidence)
     return found
+
+
+def _run_guarded(
+    worker: Worker, files: Files, checks: list[Check], reasons: Reasons, trial: Trial
+) -> Run:
+    """Each check that runs together is confirmed apart, or else is watched."""
+    worker.materials.refuse_doubts([check for check in checks if check in reasons])
+    sure = {check for check in reasons if trial.can_confirm(check)}
+    if trial.evidence:
+        confirming = with_what_they_need(sure, reasons)
+    else:
+        confirming = {check for check in reasons if check.needs.is_safe_apart}
+    return worker.run(files, checks, reasons, confirming=confirming, watched=reasons.keys() - sure)
 
 
 def _needed_by_any_work(worker: Worker, found: Run, reasons: Reasons) -> Reasons:

@@ -7,11 +7,22 @@ import msgspec
 from grader.errors import UsageError
 from grader.files import write_whole
 from grader.model.check import Check
-from grader.model.evidence import CheckEvidence
+from grader.model.evidence import CheckEvidence, Sign
 
 from .fingerprint import Fingerprint, digest
 from .isolation import Trial, reasons_in_source, try_on_reference
 from .worker import Worker
+
+
+class _Facts(msgspec.Struct):
+    """All that grading a student needs to know of a check that the reference passed."""
+
+    used_student_comparison: bool
+    library_object: str
+    members: set[str]
+    signs: set[Sign]
+    reads: set[str]
+    confirmation: "_Facts | None"
 
 
 class _Passes(msgspec.Struct):
@@ -19,7 +30,9 @@ class _Passes(msgspec.Struct):
 
     key: str
     inputs: dict[str, str]
-    checks: list[tuple[str, bool]]  # Why each runs together, and `used_student_comparison`.
+    reasons: list[str]  # These three have an item for each check.
+    opened: list[set[str] | None]
+    facts: list[_Facts]
 
 
 class ReferenceRuns:
@@ -48,9 +61,14 @@ class ReferenceRuns:
         reasons, found = trial = try_on_reference(self._worker, checks)
         if all(each.passed for each in found.values()):
             read = self._worker.files_read.union(*(each.files_read for each in found.values()))
-            facts = [(reasons.get(it, ""), found[it].used_student_comparison) for it in checks]
             with contextlib.suppress(UsageError):  # A read-only assignment is only slower.
-                passes = _Passes(key, fingerprint.of_inputs(read), facts)
+                passes = _Passes(
+                    key,
+                    fingerprint.of_inputs(read),
+                    [reasons.get(check, "") for check in checks],
+                    [self._worker.materials.opened.get(check) for check in checks],
+                    [msgspec.convert(found[it], _Facts, from_attributes=True) for it in checks],
+                )
                 write_whole(self._path, msgspec.json.encode(passes))
         return trial
 
@@ -58,9 +76,17 @@ class ReferenceRuns:
         with contextlib.suppress(OSError, msgspec.DecodeError):
             passes = msgspec.json.decode(self._path.read_bytes(), type=_Passes)
             if passes.key == key and fingerprint.are_unchanged(passes.inputs):
-                facts = dict(zip(checks, passes.checks, strict=True))
-                return Trial(
-                    {check: reason for check, (reason, _) in facts.items() if reason},
-                    {it: CheckEvidence(used_student_comparison=facts[it][1]) for it in checks},
-                )
+                return self._restore(checks, passes)
         return None
+
+    def _restore(self, checks: list[Check], passes: _Passes) -> Trial:
+        trial, materials = Trial({}, {}), self._worker.materials
+        rows = zip(checks, passes.reasons, passes.opened, passes.facts, strict=True)
+        for check, reason, opened, facts in rows:
+            trial.evidence[check] = msgspec.convert(msgspec.to_builtins(facts), CheckEvidence)
+            if reason:
+                trial.reasons[check] = reason
+            if opened is not None:
+                materials.opened[check] = opened
+        materials.note_reads(trial.evidence)
+        return trial

@@ -13,14 +13,15 @@ import signal
 import tempfile
 import threading
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import psutil
 
 from grader.checks.plan import make_plan
+from grader.checks.request import Given, ReadLimits, Request
 from grader.checks.runner import Runner
 from grader.model.check import Check
 from grader.model.evidence import AbortReason, CheckEvidence
@@ -32,6 +33,7 @@ from grader.sandbox.sandbox import can_fork
 from grader.sandbox.scratch import Scratch
 
 from .assignment import Assignment
+from .materials import Materials
 from .opened_files import OpenedFiles
 from .protection import describe_protection
 
@@ -43,16 +45,6 @@ _NO_THREADS = {
     "MKL_NUM_THREADS": "1",
     "JE_ARROW_MALLOC_CONF": "background_thread:false",
 }
-
-
-class _Request(NamedTuple):
-    files: Files
-    checks: list[Check]
-    together: set[Check]
-    limits: Limits
-    until_failure: bool
-    shares_process: bool
-    is_traced: bool
 
 
 class Worker:
@@ -76,6 +68,8 @@ class Worker:
                 files = assignment.with_provided(assignment.reference_files)
                 self.plan = make_plan(assignment.rubric, self._runner, files)
                 self.files_read = self._opened.take()
+            has_reference = assignment.reference is not None
+            self.materials = Materials(self.runtime.check_files, self.plan, has_reference)
             # A fork would lack any thread that loading the checks has started, and all forks would
             # share the position in any file that it has left open.
             self.forks = can_fork() and _held_resources() <= held_before
@@ -100,36 +94,70 @@ class Worker:
         checks: Iterable[Check],
         together: Iterable[Check],
         limits: Limits | None = None,
-        until_failure: bool = False,
-        shares_process: bool = False,
-        is_traced: bool = False,
+        **options: Any,
     ) -> dict[Check, CheckEvidence]:
-        """What happens in each check. If the process is lost twice, the rest count as our fault."""
-        chosen, together = list(checks), set(together)
-        if not self.forks:  # The new process has its own, so ours would only hold spare processes.
-            self._close_sandboxes()
-        elif together:
-            self.runtime.together()  # Its sandbox must start here, to outlive the fork.
-        limits = limits or self.assignment.rubric.limits
-        request = _Request(
+        """What happens in each check. The `options` are further fields of a `Request`."""
+        chosen = list(checks)
+        if not chosen:
+            return {}
+        inside = set(together)
+        in_sandbox = [check for check in chosen if check in inside]
+        if unseen := self.materials.to_observe(in_sandbox):
+            reference = self.assignment.reference_files
+            self.materials.note_opened(
+                self._run(reference, list(unseen), unseen, watched=set(unseen))
+            )
+        found = self._run(files, chosen, self.materials.given_to(in_sandbox), limits, **options)
+        for check in found.keys() & in_sandbox:
+            found[check].files_read |= self.materials.paths_opened_by(check)
+        return found
+
+    def _run(
+        self,
+        files: Files,
+        chosen: list[Check],
+        together: Mapping[Check, Given],
+        limits: Limits | None = None,
+        **options: Any,
+    ) -> dict[Check, CheckEvidence]:
+        """If the process is lost twice, the checks that are left count as our fault."""
+        request = Request(
             self.assignment.with_provided(files),
             chosen,
             together,
-            limits,
-            until_failure,
-            shares_process,
-            is_traced,
+            limits or self.assignment.rubric.limits,
+            self._read_limits(files),
+            **options,
         )
+        if not self.forks:  # The new process has its own, so ours would only hold spare processes.
+            self._close_sandboxes()
+        elif request.confirming:
+            self.runtime.together().prepare_to_confirm()
+        elif together:
+            self.runtime.together()  # Its sandbox must start here, to outlive the fork.
         for _ in range(_TRIES):
             found: dict[Check, CheckEvidence] = {}
             problem = self._run_in_new_process(request, found)
             if not problem:
                 return found
             self._close_sandboxes()  # This waits until no process of the lost run is left.
-        lost = CheckEvidence(AbortReason("fault", problem))
-        return {check: found.get(check, lost) for check in chosen}
+        lost = AbortReason("fault", problem)
+        return {check: found.get(check) or CheckEvidence(lost) for check in chosen}
 
-    def _run_in_new_process(self, request: _Request, found: dict[Check, CheckEvidence]) -> str:
+    def _read_limits(self, files: Files) -> ReadLimits | None:
+        assignment = self.assignment
+        if assignment.reference and files == assignment.reference.files:
+            return None
+        rubric = assignment.rubric
+        samples = rubric.checks_folder.with_name("samples")
+        closed = [rubric.reference_folder, samples, self._scratch, *self.secrets]
+        return ReadLimits(
+            self.materials.reads if assignment.reference else None,
+            [rubric.template_folder.resolve()],
+            [path.resolve() for path in closed],
+        )
+
+    def _run_in_new_process(self, request: Request, found: dict[Check, CheckEvidence]) -> str:
         """Fills `found`. Gives what went wrong, or nothing."""
         context: Any = multiprocessing.get_context("fork" if self.forks else "spawn")
         ours, theirs = context.Pipe(duplex=False)
@@ -163,26 +191,18 @@ class Worker:
                 process.kill()  # A check may have left a thread that would keep it alive.
                 process.join()
 
-    def _send_evidence(self, request: _Request, pipe: Any) -> None:
-        finished = self._runner.run(
-            request.files,
-            self.plan,
-            request.checks,
-            request.together,
-            request.limits,
-            request.shares_process,
-            request.is_traced,
-        )
+    def _send_evidence(self, request: Request, pipe: Any) -> None:
+        finished = self._runner.run(request, self.plan)
         with contextlib.closing(finished), self._opened.watching():
             for check, evidence in finished:
-                evidence.files_read = self._opened.take()
+                evidence.files_read |= self._opened.take()
                 pipe.send((check, evidence))
                 if request.until_failure and not evidence.passed:
                     break
 
 
 def _start_over_and_send_evidence(
-    assignment: Assignment, secrets: list[Path], scratch: Path, request: _Request, pipe: Any
+    assignment: Assignment, secrets: list[Path], scratch: Path, request: Request, pipe: Any
 ) -> None:
     """Without a fork, the new process has to warm a worker of its own."""
     tempfile.tempdir = str(scratch)  # The parent then removes whatever this process leaves.

@@ -17,6 +17,9 @@ class Needs(NamedTuple):
     measures_memory: bool = False
     shares_state: bool = False  # The checks of its file may depend on each other.
     required: tuple[str, ...] = ()  # The student's dotted names that it uses without asking first.
+    is_safe_apart: bool = False  # Whether a pass together may be tried again in the grader.
+    # The names in a doctest that are Python's or a library's, each with its dotted name.
+    standard_names: tuple[tuple[str, str], ...] = ()
 
 
 class Check(NamedTuple):
@@ -36,6 +39,11 @@ class Check(NamedTuple):
     # If its id depends on the student's values, this is its place among its function's cases.
     position: int | None = None
 
+    @property
+    def function(self) -> str:
+        """Its id, without the case of a parametrized check."""
+        return self.id.partition("[")[0]
+
 
 Plan = dict[str, list[Check]]  # The checks of each criterion, by its name.
 
@@ -53,3 +61,10 @@ def criteria_by_check(plan: Plan) -> dict[Check, list[str]]:
         for check in checks:
             criteria.setdefault(check, []).append(name)
     return criteria
+
+
+def secrets_of(check: Check, plan: Plan) -> list[Check]:
+    """The hidden checks of which this one may have nothing. Those of its own criteria are not."""
+    criteria = criteria_by_check(plan)
+    own = criteria[check] if check.hidden else None
+    return [other for other in criteria if other.hidden and criteria[other] != own]

@@ -170,6 +170,27 @@ class Failure:
     files_by_text: dict[str, str] = field(default_factory=dict)  # Files that the student wrote.
 
 
+SignKind = Literal[
+    "replaced",  # A function that judges is not the one that it was.
+    "shadowed",  # The check got an object of the student's for a standard name.
+    "control",  # A check that must fail did not.
+    "frames",  # The student's code looked at its callers, or at all objects.
+    "tracing",  # It set a function that is called for each line.
+    "read",  # It opened a file of the checks, or looked into their module.
+    "internals",  # It names a private part of the grader.
+    "accepts anything",  # Its object agreed with values that have nothing to do with it.
+    "own object",  # Its object did the comparing.
+    "fails apart",
+]  # fmt: skip
+
+
+class Sign(NamedTuple):
+    """Something which suggests that a pass was not earned. A person decides whether it was."""
+
+    kind: SignKind
+    subject: str = ""
+
+
 @dataclass
 class CheckEvidence:
     abort: AbortReason | None = None
@@ -196,16 +217,28 @@ class CheckEvidence:
     copied_much: bool = False
     caught_lying: bool = False  # An object claimed to equal anything, or swallowed an assertion.
     doubt: str = ""  # Why a person must look at a failure.
+    # These are for a pass that the student's code could have forged.
+    confirmation: "CheckEvidence | None" = None  # The same check, apart and with tables copied.
+    is_confirmed: bool = False
+    signs: set[Sign] = field(default_factory=set)
+    bytes_received: int = 0
     # These four show which of the student's code the check reached, for `forbid`.
     used: set[Origin] = field(default_factory=set)
     members: set[str] = field(default_factory=set)
     programs: set[str] = field(default_factory=set)
     imported: set[str] = field(default_factory=set)  # Only imports inside the check's function.
     files_read: set[str] = field(default_factory=set)  # Opened by the check's own code.
+    reads: set[str] = field(default_factory=set)  # On the reference: see `checks.student.reads`.
+    opened: set[str] = field(default_factory=set)  # Of the files that went into the sandbox.
 
     @property
     def passed(self) -> bool:
         return self.abort is None and self.failure is None and self.skipped is None
+
+    @property
+    def share(self) -> float:
+        """How much of its points it would earn."""
+        return 1 if self.passed else self.credit or 0
 
     @property
     def uncrossable(self) -> str:

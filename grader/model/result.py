@@ -110,6 +110,9 @@ class CheckResult(Struct, omit_defaults=True):
     lost: float | None = None  # Its share of the points that its criterion did not earn.
     cut_short: bool = False  # Whether it had less than the usual time.
     replay: Replay | None = None
+    # These two are for staff only.
+    unconfirmed: float | None = None  # The points that rest on a pass which could be forged.
+    suspicions: list[str] = []  # Why a person must confirm its pass.
 
     @property
     def line(self) -> Line | None:
@@ -137,6 +140,11 @@ class CriterionResult(Struct):
     extra_credit: bool = False  # If so, its `max_score` is not in the result's.
     by_hand: bool = False  # Set in a class's results, whose maximum includes these points.
     remarks: list[Remark] = []
+
+    @property
+    def unconfirmed(self) -> Points:
+        points = round(sum(check.unconfirmed or 0 for check in self.checks), 2)
+        return int(points) if points == int(points) else points
 
 
 class Plot(Struct):
@@ -204,7 +212,7 @@ def redacted(result: Result) -> Result:
 def _redacted(number: int, check: CheckResult) -> CheckResult:
     """Of a hidden check among visible ones, they may see only whether it passed."""
     if not check.hidden:
-        return check
+        return replace(check, unconfirmed=None, suspicions=[])
     shown = CheckResult(f"hidden {number}", "passed", "", "Hidden check", isolation=check.isolation)
     if check.outcome == "passed":
         return shown

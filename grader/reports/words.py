@@ -65,6 +65,12 @@ def failed_checks(result: Result) -> list[CheckResult]:
     return [check for each in result.criteria for check in each.checks if check.outcome != "passed"]
 
 
+def suspicions(result: Result) -> list[str]:
+    """Why a person must confirm a pass. A student's copy of the result has none."""
+    checks = (check for criterion in result.criteria for check in criterion.checks)
+    return list(dict.fromkeys(text for check in checks for text in check.suspicions))
+
+
 def headline(result: Result) -> str:
     total = sum(len(criterion.checks) for criterion in result.criteria)
     passed = total - len(failed_checks(result))

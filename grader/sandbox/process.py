@@ -87,7 +87,7 @@ class SandboxProcess:
 
     def receive(self) -> bytes:
         data = self.channel.receive()
-        self._workdir.note_said(data)
+        self._workdir.said.append(data)
         return data
 
     def account_for_message(self, cpu_seconds: float) -> None:
@@ -99,7 +99,7 @@ class SandboxProcess:
     def _pass_on_output(self, end_of_errors: int) -> None:
         room = self._usage().limits.output_kb * 1024
         if text := self._stdout.take(room):
-            self._workdir.note_said(text.encode(errors="replace"))
+            self._workdir.said.append(text.encode(errors="replace"))
             self._write(text, False)
         if text := self._stderr.take(min(room, end_of_errors - self._stderr.taken)):
             self._write(text, True)

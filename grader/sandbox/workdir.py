@@ -18,7 +18,7 @@ class Workdir:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.owner: int | None = None
-        self.paths_said: list[bytes] = []  # What its processes have sent that may hold a path.
+        self.said: list[bytes] = []  # What its processes have sent or printed.
         self._files: Mapping[str, bytes] = {}
         self._state_when_new: object = None
         path.mkdir(mode=0o700, exist_ok=True)
@@ -44,10 +44,16 @@ class Workdir:
         paths = (it for it in self.path.rglob("*") if it.is_file() and not it.is_symlink())
         return {path.relative_to(self.path).as_posix(): path.read_bytes() for path in paths}
 
-    def note_said(self, data: bytes) -> None:
-        if b"/" in data or b"\\\\" in data:
-            # Compiled code pads each character with zeros, and JSON doubles a backslash.
-            self.paths_said.append(data.replace(b"\0", b"").replace(b"\\\\", b"/"))
+    def has_said(self, text: str) -> bool:
+        """Whether a process has sent or printed this path or name."""
+        wanted = os.fsencode(text).replace(b"\\", b"/")
+        # Compiled code pads each character with zeros, and JSON doubles a backslash.
+        return any(wanted in it.replace(b"\0", b"").replace(b"\\\\", b"/") for it in self.said)
+
+    def has_written(self, text: str) -> bool:
+        """Whether a new or changed file holds this path or name."""
+        changed = (it for name, it in self.contents().items() if self._files.get(name) != it)
+        return any(os.fsencode(text) in content for content in changed)
 
     def state(self) -> set[tuple[str, tuple[int, ...]]]:
         """A value that changes whenever a file here, or a subfolder's list of files, does."""

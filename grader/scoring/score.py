@@ -1,5 +1,6 @@
 """Score a submission from its evidence."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ class CriterionScore(NamedTuple):
     points: Fraction
     offences: list[Offence]  # Only the certain ones. Any of them makes the points 0.
     in_doubt: bool = False
+    # For each pass that could have been forged, the points that rest on it.
+    unconfirmed: Mapping[Check, Fraction] = {}
 
 
 class Score(NamedTuple):
@@ -56,18 +59,43 @@ def score(
         if certain := [offence for offence in offences if offence.is_certain]:
             criteria.append(CriterionScore(criterion, checks, Fraction(0), certain))
             continue
-        points = earned(criterion, {check: verdicts[check].credit for check in checks})
+        credits = {check: verdicts[check].credit for check in checks}
+        points = earned(criterion, credits)
+        suspect = sum(bool(credits[check] and evidence.checks[check].signs) for check in checks)
+        unconfirmed = _unconfirmed(criterion, credits, evidence)
         unjudged = sum(verdicts[check].outcome in NOT_THE_STUDENTS for check in checks)
-        criteria.append(CriterionScore(criterion, checks, points, [], bool(unjudged or offences)))
+        in_doubt = bool(unjudged or offences or suspect)
+        criteria.append(CriterionScore(criterion, checks, points, [], in_doubt, unconfirmed))
         has_unjudged |= unjudged > 0
         # If a file is undecided, the submission's own note already explains the unjudged checks.
-        doubts += _doubts_about(criterion, 0 if submission.undecided else unjudged, offences)
+        doubts += _doubts_about(
+            criterion, 0 if submission.undecided else unjudged, suspect, offences
+        )
     needs_review = submission.needs_review or has_unjudged or bool(doubts)
     return Score(verdicts, criteria, doubts, needs_review)
 
 
-def _doubts_about(criterion: Criterion, unjudged: int, uncertain: list[Offence]) -> list[str]:
+def _unconfirmed(
+    criterion: Criterion, credits: dict[Check, Fraction], evidence: Evidence
+) -> dict[Check, Fraction]:
+    found = {check: evidence.checks[check] for check in credits if credits[check]}
+    forgeable = [
+        it for it in found if found[it].isolation == "together" and not found[it].is_confirmed
+    ]
+    points = earned(criterion, credits)
+    if criterion.all_or_nothing:
+        return {check: points / len(forgeable) for check in forgeable}
+    return {
+        check: points - earned(criterion, credits | {check: Fraction(0)}) for check in forgeable
+    }
+
+
+def _doubts_about(
+    criterion: Criterion, unjudged: int, suspect: int, uncertain: list[Offence]
+) -> list[str]:
     reasons = []
+    if suspect:
+        reasons.append(f"a person has to confirm the points of {count(suspect, 'check')}")
     if unjudged:
         reasons.append(f"{count(unjudged, 'check')} could not be judged, and earned no points yet")
     if uncertain:

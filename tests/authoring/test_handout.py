@@ -115,9 +115,7 @@ SOLUTION = (ROOT / "grader/authoring/starter/reference/vowels.py").read_text()
 @pytest.mark.parametrize(
     ("file", "change", "refusal"),
     [
-        ("rubric.yaml", lambda text: text.replace("[test_vowels.py]", "[test_vowels.py, test_hidden.py::test_empty_text]").replace("[test_hidden.py]", "[test_hidden.py::test_whole*]"), "also holds test_hidden.py::test_whole_alphabet, which students must not get. Move that check"),
         ("rubric.yaml", lambda text: text.replace("[test_vowels.py]", "[test_vowels.py::test_word]"), "Students would get test_vowels.py::test_capitals"),
-        ("assignment/checks/test_vowels.py", lambda text: "import test_hidden\n" + text, "test_hidden.py is needed by visible checks"),
         ("assignment/handout.md", lambda text: text + SOLUTION.replace("    ", "\t"), "assignment/handout.md holds count_vowels of reference/vowels.py"),
         ("student_template/vowels.py", lambda text: text + SOLUTION.replace("    ", "    # "), "vowels.py holds count_vowels of reference/vowels.py"),
         ("student_template/vowels.py.bak", lambda text: SOLUTION, "vowels.py.bak holds reference/vowels.py"),

@@ -52,6 +52,9 @@ def test_the_verdicts_are_those_of_plain_pytest(name, make, tmp_path):
             result = assignment.grade(work)
             found = checks_of(result)
             messages = [f"{it}: {check.message}" for it, check in found.items() if check.message]
+            messages += [
+                f"{it}: {check.suspicions}" for it, check in found.items() if check.suspicions
+            ]
             about = "\n".join([f"reference: {bool(assignment.grader.reference)}", *messages])
             assert {it: verdict_of(check) for it, check in found.items()} == expected, about
             assert result.status == "graded", about

@@ -128,9 +128,9 @@ def test_the_reference_runs_only_the_chosen_checks(make, monkeypatch):
     )
     grader, ran, run = assignment.grader, [], Worker.run
 
-    def spy(self, files, checks, together):
+    def spy(self, files, checks, together, **options):
         ran.append([check.id for check in checks])
-        return run(self, files, checks, together)
+        return run(self, files, checks, together, **options)
 
     monkeypatch.setattr(Worker, "run", spy)
     wrong = read_submission(assignment.hand_in("def f(x): pass"), grader.template)

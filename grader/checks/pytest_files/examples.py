@@ -3,15 +3,17 @@
 import ast
 import contextlib
 import doctest
+import pkgutil
 import re
 from importlib import import_module
 from typing import Any
 
 from grader.checks import CHECK_MARK
+from grader.checks.source.reach import trees_of
 from grader.checks.student.recording import Recording
 from grader.checks.student.session import StudentSession
 from grader.model.check import Check
-from grader.model.evidence import AbortReason, Call, Failure, Sides
+from grader.model.evidence import AbortReason, Call, Failure, Sides, Sign
 from grader.model.values import Opaque, Snapshots, repeatable
 
 from .asserts import AssertWatcher
@@ -34,15 +36,18 @@ class _Checker(doctest.OutputChecker):
 class _Runner(doctest.DebugRunner):
     """Stops at the first wrong example. The report shows the examples in place of the calls."""
 
-    def __init__(self, recording: Recording, module: str) -> None:
+    def __init__(self, recording: Recording, module: str, sources: list[str]) -> None:
+        """`sources` has the examples as the instructor wrote them."""
         super().__init__(_Checker(module), verbose=False, optionflags=doctest.ELLIPSIS)
         self._recording = recording
         self._module = module
+        self._sources = sources
         self.calls: list[Call] = []
 
     def report_start(self, out: Any, test: doctest.DocTest, example: doctest.Example) -> None:
-        called = re.match(r"(\w+)\(", example.source)
-        self.calls.append(Call(example.source.strip(), called and (self._module, called[1]), 0))
+        source = self._sources[test.examples.index(example)]
+        called = re.match(r"(\w+)\(", source)
+        self.calls.append(Call(source.strip(), called and (self._module, called[1]), 0))
 
     def report_unexpected_exception(
         self, out: Any, test: doctest.DocTest, example: doctest.Example, exc_info: Any
@@ -64,12 +69,13 @@ def run_examples(session: StudentSession, check: Check) -> None:
     """Records a wrong output as the failure. An unexpected exception is raised again."""
     module, names = import_module(check.module), {CHECK_MARK: AssertWatcher()}
     test = doctest.DocTestParser().get_doctest(check.examples, names, check.id, check.source, 0)
-    for name in names_in(test.examples):
-        with contextlib.suppress(AttributeError):
-            test.globs[name] = getattr(module, name)
+    _bind_names(session, check, module, test)
     recording = session.recording
     recording.ran_student_code = True
-    runner = _Runner(recording, check.module)
+    runner = _Runner(recording, check.module, [example.source for example in test.examples])
+    if session.watch:
+        for example in test.examples:
+            example.source = session.watch.rewritten(example.source, test.globs)
     try:
         runner.run(test, clear_globs=False)
     except doctest.DocTestFailure as wrong:
@@ -85,12 +91,20 @@ def run_examples(session: StudentSession, check: Check) -> None:
             runner.show_examples()
 
 
-def trees_of(examples: list[doctest.Example]) -> list[ast.Module]:
-    trees = []
-    for example in examples:
-        with contextlib.suppress(SyntaxError):  # An example may expect that error.
-            trees.append(ast.parse(example.source))
-    return trees
+def _bind_names(session: StudentSession, check: Check, module: Any, test: doctest.DocTest) -> None:
+    """The names come from the student's module, which could redefine `len` or `np`."""
+    standard = dict(check.needs.standard_names)
+    for name in names_in(test.examples):
+        if name in standard and session.is_confirming:
+            with contextlib.suppress(ImportError, AttributeError):
+                test.globs[name] = pkgutil.resolve_name(standard[name])
+                continue
+        with contextlib.suppress(AttributeError):
+            test.globs[name] = value = getattr(module, name)
+            if name in standard and session.watch:
+                session.watch.note_standard_name(name, standard[name], value)
+            elif name in standard:
+                session.recording.signs.add(Sign("shadowed", name))
 
 
 def names_in(examples: list[doctest.Example]) -> list[str]:

@@ -16,6 +16,7 @@ from grader.model.evidence import CheckEvidence
 from grader.model.limits import Limits
 
 from . import gradescope
+from .asserts import AssertWatcher
 from .examples import run_examples
 from .failures import record_exception
 from .imports import CheckImporter, CompiledChecks
@@ -68,6 +69,15 @@ class PytestRunner:
                 for check, evidence in self._run_until_crash(importer, pending[:], limits_for):
                     pending.remove(check)
                     yield check, evidence
+
+    def can_still_fail(self) -> bool:
+        """Whether a check that must fail does. The student's code may have changed pytest."""
+
+        def must_fail() -> None:
+            if not AssertWatcher().compare(("==", "", "", 0, 0), 1, 2):
+                raise AssertionError
+
+        return self._pytest.reports_a_failure(must_fail)
 
     @contextlib.contextmanager
     def _opened(self, session: StudentSession, has_secret_setup: bool) -> Iterator[CheckImporter]:

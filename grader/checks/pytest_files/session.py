@@ -157,6 +157,15 @@ class PytestSession:
             item.obj = _failing_on_false(item.obj)
         item.ihook.pytest_runtest_protocol(item=item, nextitem=next_item)
 
+    def reports_a_failure(self, must_fail: Callable[[], None]) -> bool:
+        """Run a function as a check, with no fixtures."""
+        item = pytest.Function.from_parent(self._session, name="test_control", callobj=must_fail)
+        vars(item).update(repr_failure=_no_traceback, _repr_failure_py=_no_traceback)
+        item.fixturenames = []
+        errors: list[BaseException] = []
+        self.run(item, None, lambda error, *_: errors.append(error))
+        return any(type(error) is AssertionError for error in errors)
+
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, object, object]:
         is_wide = fixturedef.scope != "function"

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
+from grader.checks.request import Request
 from grader.console.terminal import ProgramRun, Terminal
-from grader.model.check import Check, Plan
+from grader.model.check import Check
 from grader.model.evidence import AbortReason, CheckEvidence
 from grader.model.limits import Limits
 from grader.model.submission import Files
 
 if TYPE_CHECKING:
+    from grader.checks.source.statements import CheckFiles
     from grader.sandbox.sandbox import Sandbox
 
     from .session import StudentSession
@@ -82,16 +84,30 @@ class Together(Protocol):
     def list_file(self, session: "StudentSession", file: str) -> list[Check]:
         """Raises CheckAborted if the file cannot be imported."""
 
+    def prepare_to_confirm(self) -> None:
+        """Load, before the worker forks, the libraries whose values a confirmation copies."""
+
     def run(
-        self, session: "StudentSession", checks: list[Check], plan: Plan, limits_for: LimitsFor
+        self, session: "StudentSession", checks: list[Check], request: Request, limits: LimitsFor
     ) -> Iterator[tuple[Check, CheckEvidence]]:
         """The checks are of one file, and are all visible or all of the same hidden criteria."""
+
+
+class Watch(Protocol):
+    """Looks for signs of tampering, in a process that runs a check beside the student's code."""
+
+    def rewritten(self, example: str, names: dict[str, Any]) -> str:
+        """A doctest's example, such that what it compares is noted. This adds to `names`."""
+
+    def note_standard_name(self, name: str, dotted: str, value: Any) -> None:
+        """The check got this value from the student's module, for a name such as `len` or `np`."""
 
 
 class Runtime(Protocol):
     """A language's sandboxes, which serve all the submissions of one assignment."""
 
     sandboxes: list["Sandbox"]  # Those that have been started. The first is the student's.
+    check_files: "CheckFiles"
     can_run_together: bool
     can_trace: bool
 
@@ -106,9 +122,6 @@ class Runtime(Protocol):
 
     def with_needs(self, checks: list[Check]) -> list[Check]:
         """The checks of one file, each with its `needs` filled in."""
-
-    def check_files_without(self, checks: list[Check], secrets: list[Check]) -> Files:
-        """The Python files of checks, less the parts that only the `secrets` use."""
 
     def together(self) -> Together:
         """Its sandbox starts on the first call, since most assignments never need it."""

@@ -21,6 +21,7 @@ class Recording(CheckEvidence):
         self.used |= setup.used
         self.members |= setup.members
         self.programs |= setup.programs
+        self.bytes_received = max(self.bytes_received, setup.bytes_received)
         self.used_proxies |= setup.used_proxies
         self.caught_lying |= setup.caught_lying
         self.used_a_class |= setup.used_a_class

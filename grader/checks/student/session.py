@@ -12,7 +12,7 @@ from grader.model.submission import Files
 from grader.sandbox.host_problems import find_host_problem
 from grader.sandbox.workdir import Workdir
 
-from .protocol import StudentCode
+from .protocol import StudentCode, Watch
 from .recording import Recording
 from .sharing import Sharing
 
@@ -43,17 +43,23 @@ class StudentSession:
         until: tuple[str, ...] = (),
         is_listing: bool = False,
         shares_process: bool = False,
+        is_confirming: bool = False,
     ) -> None:
         """With `is_listing`, check files are only imported, to learn which checks they hold.
 
         With `shares_process`, a file's checks run in one process and folder, as in plain pytest.
+        With `is_confirming`, checks that ran together are run apart, and tables cross as copies.
         """
+        self.is_confirming = is_confirming
         self.shares_process = shares_process
         self.files = files
         self.limits = limits
         self.until = until
         self.is_listing = is_listing
         self.is_traced = False  # Whether calls and programs are to get a `Trace`.
+        self.watch: Watch | None = None
+        # It gets a path outside the working directory, and where in the checks it is opened.
+        self.may_read: Callable[[str, str], bool] = lambda path, place: True
         self.workdir = workdir
         self.phase: Phase = "closed"
         self.check: Check | None = None
@@ -134,7 +140,7 @@ class StudentSession:
             self.enforce_disk_limit(limits)
         self.excuse_host_problem()  # This must come first: a full disk may be empty afterwards.
         if not self.sharing.is_on:
-            self.workdir.paths_said.clear()
+            self.workdir.said.clear()
             if has_changed:
                 self.reset_folder()
             os.chdir(self.workdir.path)

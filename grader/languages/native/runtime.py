@@ -5,13 +5,12 @@ import re
 from functools import cached_property
 from typing import Any, NoReturn
 
+from grader.checks.source.statements import CheckFiles
 from grader.checks.student.protocol import Runtime, StudentCode
 from grader.checks.student.session import StudentSession
 from grader.errors import UsageError
 from grader.languages.protocol import Setup
 from grader.languages.python.source.syntax import imported_names
-from grader.languages.python.together.given import sources_without
-from grader.languages.python.together.reach import CheckFiles
 from grader.model.check import Check
 from grader.model.submission import Files
 from grader.sandbox.sandbox import can_fork
@@ -36,8 +35,8 @@ class NativeRuntime(Runtime):
                 "container or a virtual machine, or push your work and read the result there."
             )
         self.setup = setup
-        self._check_files = CheckFiles(setup.checks)
-        checks = self._check_files.sources.values()
+        self.check_files = CheckFiles(setup.checks, {})
+        checks = self.check_files.sources.values()
         self._words = set(re.findall(r"\w+", b"\n".join(checks).decode()))
         stems = set(map(module_of, sources_in(dict.fromkeys(setup.expected_files, b""))))
         self.modules = stems.intersection(name for it in checks for name in imported_names(it))
@@ -77,9 +76,6 @@ class NativeRuntime(Runtime):
 
     def with_needs(self, checks: list[Check]) -> list[Check]:
         return checks
-
-    def check_files_without(self, checks: list[Check], secrets: list[Check]) -> Files:
-        return sources_without(self._check_files, checks, secrets)
 
     def together(self) -> NoReturn:
         raise AssertionError("a check of compiled code always runs apart")

@@ -4,7 +4,7 @@ import ast
 import builtins
 from collections.abc import Collection, Sequence
 
-from grader.languages.python.source.scopes import bindings_of, scope_of
+from grader.checks.source.scopes import bindings_of, scope_of
 
 
 def _names(node: ast.AST, *uses: type) -> set[str]:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Collection, Sequence
 
-from grader.languages.python.source.scopes import scope_of
+from grader.checks.source.scopes import scope_of
 from grader.languages.python.source.syntax import parse_or_empty
 from grader.model.notebook import Cell
 

@@ -59,6 +59,7 @@ class NotebookRuntime(PythonRuntime):
     @contextlib.contextmanager
     def running(self, files: Files, checks: list[Check], limits: Limits) -> Iterator[None]:
         self.sandboxes[0].wait_until_ready()
+        self.together().take_back()
         with contextlib.closing(Kernel(self.sandboxes[0], files, self._file, limits)) as kernel:
             self._kernel = kernel
             places = {check.until for check in checks if not check.program}

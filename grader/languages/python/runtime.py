@@ -4,6 +4,8 @@ import ast
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from grader.checks.source.scopes import last_name, scope_of
+from grader.checks.source.statements import CheckFiles
 from grader.checks.student.protocol import Runtime, StudentCode
 from grader.checks.student.session import StudentSession
 from grader.languages.protocol import Setup
@@ -17,10 +19,8 @@ from grader.sandbox.workdir import Workdir, new_workdir
 from .preload import libraries_to_preload
 from .proxy.code import PythonCode
 from .proxy.process import StudentProcess
-from .source.scopes import scope_of
-from .source.syntax import is_python, last_name, module_files, parse_or_empty
+from .source.syntax import is_python, module_files, parse_or_empty
 from .together.analysis import Analysis
-from .together.given import sources_without
 
 if TYPE_CHECKING:
     from .together.runner import TogetherRunner
@@ -48,6 +48,7 @@ class PythonRuntime(Runtime):
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.modules = module_files(setup.expected_files)  # Those that checks may import.
+        self.check_files = CheckFiles(setup.checks, self.modules)
         self.star_names: dict[str, list[str]] = {}  # What `import *` brings from the reference.
         self.names_in_checks: set[str] = set()  # Those that the check files define or import.
         sources = [*setup.template.items(), *(setup.reference or {}).items()]
@@ -88,13 +89,13 @@ class PythonRuntime(Runtime):
 
     @cached_property
     def analysis(self) -> Analysis:
-        return Analysis(self.setup.checks, self.modules, self.setup.reference is not None)
+        return Analysis(self.check_files, self.modules, self.setup)
 
     # The rest implements `Runtime`.
 
     @property
     def placeholders(self) -> Files:
-        trees = map(parse_or_empty, self.analysis.files.sources.values())
+        trees = map(parse_or_empty, self.check_files.sources.values())
         names = {it.id for tree in trees for it in ast.walk(tree) if isinstance(it, ast.Name)}
         source = _PLACEHOLDER + f"__all__ = {sorted(names)}".encode()
         notebook = as_python_file([Cell("code", source.decode(), source.decode())])
@@ -112,9 +113,6 @@ class PythonRuntime(Runtime):
 
     def with_needs(self, checks: list[Check]) -> list[Check]:
         return self.analysis.with_needs(checks)
-
-    def check_files_without(self, checks: list[Check], secrets: list[Check]) -> Files:
-        return sources_without(self.analysis.files, checks, secrets)
 
     def together(self) -> "TogetherRunner":
         from .together.runner import TogetherRunner

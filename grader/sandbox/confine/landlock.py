@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 
+from grader.sandbox.readable import SYSTEM_FILES
+
 from . import libc
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
@@ -16,16 +18,6 @@ _FILE_RIGHTS = _EXECUTE | _READ | _WRITE | _TRUNCATE
 _WORK = _FILE_RIGHTS | _LIST | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE | _REFER
 _FILE_BITS_BY_VERSION = {1: 13, 2: 14, 3: 15, 4: 15}
 _OWN_MAP = "/proc/self/maps"
-_SYSTEM = (
-    "/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache",
-    "/etc/localtime", "/usr/share/zoneinfo", "/dev/urandom", "/dev/random", "/dev/zero",
-    "/usr/share/fonts", "/usr/local/share/fonts",
-    # The standard library reads these, and they hold nothing private.
-    "/etc/mime.types", "/etc/httpd/mime.types", "/etc/httpd/conf/mime.types",
-    "/etc/apache/mime.types", "/etc/apache2/mime.types", "/usr/local/etc/mime.types",
-    "/etc/os-release", "/etc/timezone", "/etc/services", "/etc/protocols", "/usr/share/locale",
-    "/usr/share/dict", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu",
-)  # fmt: skip
 
 
 def version() -> int:
@@ -40,7 +32,7 @@ def prepare(abi: int, path: list[str], secrets: list[str], reads_own_map: bool) 
 
     What can be read can also be executed, wherever the seccomp filter lets a program start.
     """
-    roots = {os.path.realpath(root) for root in (*_SYSTEM, f"{sys.base_prefix}/lib", *path)}
+    roots = {os.path.realpath(root) for root in (*SYSTEM_FILES, f"{sys.base_prefix}/lib", *path)}
     grants = [grant for root in roots for grant in _grants_around(root, secrets)]
     grants += [(os.devnull, _FILE_RIGHTS), (os.getcwd(), _WORK)]
     if not reads_own_map:

@@ -156,8 +156,8 @@ def test_only_its_own_checks_enter_the_sandbox(confined, tmp_path):
     )
     found = checks_of(assignment.grade(SPY.format(root=str(assignment.root))))
     assert "['shown']" in found["test_shown"].message
-    assert "['comment', 'data', 'file', 'first', 'shown']" in found["test_first"].message
-    assert "['second', 'shown']" in found["test_second"].message
+    assert "['comment', 'data', 'file', 'first']" in found["test_first"].message
+    assert "['second']" in found["test_second"].message
 
 
 def test_without_the_newest_kernel_it_still_starts_processes(make, monkeypatch):

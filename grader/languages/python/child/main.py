@@ -182,6 +182,12 @@ class Child(Peer):
     def _do_set_random_state(self, state: Any) -> None:
         random.setstate(state)
 
+    def _do_set_numpy_state(self, state: Any) -> None:
+        import_module("numpy.random").set_state(state)
+
+    def _do_copy_tables(self) -> None:
+        self.table.copies_tables = True
+
     def _do_import(self, module: str, again: bool) -> None:
         if again:
             sys.modules.pop(module, None)

@@ -39,7 +39,7 @@ class PythonCode:
         self.session = session
         self.modules = runtime.modules
         self.shared_proxies = SharedProxies(self._process_for)
-        self.patches = Patches()
+        self.patches = Patches(session.is_confirming)
         self.imports = Imports(self)
         self._console = CallConsole(session, lambda: self.imports.is_unseen)
         self.processes = Processes(sandbox, session, self, self._console, runtime.prepared_process)
@@ -70,6 +70,7 @@ class PythonCode:
         if process := self.processes.for_calls:
             recording.used_proxies |= crossings.any_objects(process.table)
             recording.library_object = crossings.library_object(process.table, self.session.files)
+            recording.bytes_received = process.channel.received
 
     def end_process(self) -> None:
         self.processes.end()

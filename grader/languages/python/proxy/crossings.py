@@ -1,6 +1,7 @@
 """What has crossed between a check and the student's process, beyond plain values."""
 
 from grader.languages.python.source.syntax import defining_modules
+from grader.languages.python.wire import tables
 from grader.languages.python.wire.proxies import ProxyClass, remote_of
 from grader.languages.python.wire.table import Table
 from grader.model.submission import Files
@@ -20,9 +21,17 @@ def any_objects(table: Table) -> bool:
 
 def library_object(table: Table, files: Files) -> str:
     """The class of an object that is neither plain nor of the student's own making, if one came."""
+    objects = table.objects.values()
+    if table.copies_tables and any(
+        remote_of(it) and type(it).__name__ == "module" for it in objects
+    ):
+        return "module"
+    kinds = table.kinds_held | {kind for kind, _ in table.agreed.values()}
     # An array crosses as a copy, so a view of it would no longer share its memory.
-    if table.has_held_an_array or any(kind == "ndarray" for kind, _ in table.agreed.values()):
+    if kinds & {"ndarray", "array"}:
         return "ndarray"
+    if kinds & {"table", *tables.KINDS}:
+        return "table"
     for value in table.objects.values():
         remote, kind = remote_of(value), remote_of(type(value))
         if remote and kind and not remote.origin and not isinstance(value, BaseException):

@@ -2,18 +2,22 @@
 
 Reading the check's source finds the usual ways. This catches the rest, such as a library that
 starts a process for the check, or a check that opens whatever path the student's code gives it.
+`checks.student.reads` says which files it may read.
 """
 
 import os
 import sys
 from functools import cache
 from traceback import walk_stack
+from types import FrameType
 from typing import Any
 
 from grader.checks import CHECK_MARK
 from grader.checks.pytest_files.imports import find_session
+from grader.checks.student.session import StudentSession
 from grader.model.evidence import AbortReason
 from grader.sandbox.launch.interpreter import BOOT, search_path
+from grader.sandbox.readable import SYSTEM_FILES
 from grader.sandbox.workdir import Workdir
 
 _STARTS = (
@@ -35,6 +39,14 @@ _USES_OF_PATHS = (
     "open", "os.chmod", "os.listdir", "os.mkdir", "os.remove", "os.rename", "os.rmdir",
     "os.scandir", "os.truncate", "shutil.rmtree", "sqlite3.connect",
 )  # fmt: skip
+_READ_FOR_THEMSELVES = (
+    "grader.",
+    "importlib._bootstrap",
+    "_frozen_importlib",
+    "_pytest.",
+    "hypothesis.",
+)
+_READ_FOR_CHECKS = ("read_transcript", "_readable")  # These open the path that a check gives.
 
 
 @cache
@@ -44,11 +56,11 @@ def install() -> None:
 
 
 def _hook(event: str, details: tuple[Any, ...]) -> None:
-    if event in _USES_OF_PATHS and (session := find_session()) and session.workdir.paths_said:
-        paths = (os.fsdecode(it) for it in details[:2] if isinstance(it, str | bytes | os.PathLike))
-        if any(_is_students_way_out(path, session.workdir) for path in paths):
-            detail = "it uses a path that the student's code chose, outside the working directory"
-            session.abort(AbortReason("uncrossable", detail))
+    if event in _USES_OF_PATHS and (session := find_session()):
+        is_read = event == "sqlite3.connect" or (event == "open" and not details[2] & os.O_WRONLY)
+        for path in details[: 2 if event == "os.rename" else 1]:
+            if isinstance(path, str | bytes | os.PathLike):
+                _judge_path(session, os.fsdecode(path), is_read)
     if event not in _REASONS or (session := find_session()) is None:
         return
     if event == "exec":
@@ -61,12 +73,52 @@ def _hook(event: str, details: tuple[Any, ...]) -> None:
         session.abort(AbortReason("uncrossable", _REASONS[event]))
 
 
+def _judge_path(session: StudentSession, path: str, is_read: bool) -> None:
+    workdir = session.workdir
+    if _is_under(os.path.abspath(path), str(workdir.path), *_LIBRARIES):
+        return
+    if not (place := _place_in_checks()):
+        return
+    if _is_students_way_out(path, workdir):
+        detail = "it uses a path that the student's code chose, outside the working directory"
+        session.abort(AbortReason("uncrossable", detail))
+    real = os.path.realpath(path)
+    is_private = is_read and os.path.isfile(real) and not _is_for_anyone(real)
+    if is_private and not session.may_read(real, place):
+        detail = "it reads a file outside the working directory that is not meant for it"
+        session.abort(AbortReason("uncrossable", detail))
+
+
+def _is_under(path: str, *folders: str) -> bool:
+    return f"{path}{os.sep}".startswith(tuple(f"{folder}{os.sep}" for folder in folders))
+
+
+def _is_for_anyone(path: str) -> bool:
+    return _is_under(path, *map(os.path.realpath, (*SYSTEM_FILES, *_LIBRARIES)))
+
+
 def _is_students_way_out(path: str, workdir: Workdir) -> bool:
     """For a check such as `open(export())`, or one that joins a folder and the student's name."""
-    if f"{os.path.abspath(path)}{os.sep}".startswith((f"{workdir.path}{os.sep}", *_LIBRARIES)):
-        return False
-    chosen = os.fsencode(path[max(0, path.find("..")) :]).replace(b"\\", b"/")
-    return b"/" in chosen and any(chosen in said for said in workdir.paths_said)
+    chosen = path[max(0, path.find("..")) :]
+    has_folder = "/" in chosen or os.sep in chosen
+    return has_folder and (workdir.has_said(chosen) or workdir.has_written(chosen))
+
+
+def _place_in_checks() -> str:
+    """The lines of the checks that led here. It is empty for the grader's or Python's own doing."""
+    lines = []
+    for frame, line in walk_stack(sys._getframe()):
+        if CHECK_MARK in frame.f_globals:
+            lines.append(f"{os.path.basename(frame.f_code.co_filename)}:{line}")
+        elif not lines and _reads_for_itself(frame):
+            return ""
+    return ",".join(lines)
+
+
+def _reads_for_itself(frame: FrameType) -> bool:
+    module = frame.f_globals.get("__name__", "")
+    is_for_a_check = module == __name__ or frame.f_code.co_name in _READ_FOR_CHECKS
+    return not is_for_a_check and module.startswith(_READ_FOR_THEMSELVES)
 
 
 def _is_importing_a_library() -> bool:

@@ -6,6 +6,7 @@ Any other patch of a library makes the check run together with the student's cod
 import builtins
 import contextlib
 import random
+import sys
 from collections.abc import Iterator
 from functools import wraps
 from typing import Any
@@ -16,7 +17,9 @@ _PATCHABLE = {"input": builtins.input, "print": builtins.print}
 
 
 class Patches:
-    def __init__(self) -> None:
+    def __init__(self, with_numpy: bool) -> None:
+        self._with_numpy = with_numpy
+        self._numpy_state: tuple[Any, ...] = ()
         self._process: StudentProcess | None = None
         self._sent = dict(_PATCHABLE)
         self._was_seeded = False
@@ -40,7 +43,7 @@ class Patches:
 
     def send(self, process: StudentProcess) -> None:
         if process is not self._process:
-            self._process, self._sent = process, dict(_PATCHABLE)
+            self._process, self._sent, self._numpy_state = process, dict(_PATCHABLE), ()
         for name, original in _PATCHABLE.items():
             if (now := getattr(builtins, name)) is not self._sent[name]:
                 self._sent[name] = now
@@ -48,3 +51,8 @@ class Patches:
         if self._was_seeded:
             self._was_seeded = False
             process.request("set_random_state", random.getstate())
+        if self._with_numpy and (numpy_random := sys.modules.get("numpy.random")):
+            name, keys, *rest = numpy_random.get_state()
+            if (state := (name, tuple(keys.tolist()), *rest)) != self._numpy_state:
+                self._numpy_state = state
+                process.request("set_numpy_state", state)

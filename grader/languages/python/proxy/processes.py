@@ -49,6 +49,9 @@ class Processes:
             self.end()  # One module's crash must not make the next import fail too.
         if self.for_calls is None:
             self.for_calls = self._take_prepared() or self._start(self._console)
+        if self._session.is_confirming and not self.for_calls.table.copies_tables:
+            self.for_calls.table.copies_tables = True
+            self.for_calls.request("copy_tables")
         return self.for_calls
 
     @contextlib.contextmanager

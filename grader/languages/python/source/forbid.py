@@ -8,11 +8,21 @@ import ast
 import re
 from collections.abc import Collection, Iterable, Mapping
 
+from grader.checks.source.scopes import (
+    SCOPES,
+    Scope,
+    as_imported,
+    bindings_of,
+    definers_of,
+    member_names,
+    own_nodes,
+    package_of,
+    scope_of,
+)
 from grader.languages.python.wire.names import Origin
 from grader.model.evidence import ANY_MEMBER, Offence
 
-from .scopes import Scope, as_imported, bindings_of, definers_of, member_names, package_of, scope_of
-from .syntax import MAX_PARSED_BYTES, SCOPES, is_python, module_files, own_nodes, parse
+from .syntax import MAX_PARSED_BYTES, is_python, module_files, parse
 
 _MAGIC_WITH_CODE = r"\.run_\w+_magic\('(time|prun|capture|writefile)',"
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")

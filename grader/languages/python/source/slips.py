@@ -3,12 +3,12 @@
 import ast
 from collections.abc import Iterator, Mapping
 
+from grader.checks.source.scopes import own_nodes
 from grader.languages.protocol import Diagnosis
 from grader.model.values import kind_of
 
 from .diagnoses import RETURN_NONE
 from .runs import Moment, header_of, is_inside, value_of, was_entered
-from .syntax import own_nodes
 
 _CONTAINERS = (str, list, dict, set, tuple)
 _PURE_METHODS = ("upper", "lower", "strip", "lstrip", "rstrip", "replace", "title", "capitalize")

@@ -4,20 +4,13 @@ import ast
 import re
 import sys
 import warnings
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
-from itertools import product
-from pathlib import Path
 
 from grader.model.notebook import SUFFIX
-from grader.text import python_as_utf8
 
 # Larger files are not parsed, because a tree takes about 500 times the memory of its source.
 MAX_PARSED_BYTES = 128 * 1024
-SCOPES = (
-    ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda,
-    ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp,
-)  # fmt: skip
 
 
 @lru_cache(maxsize=32)
@@ -52,26 +45,6 @@ def imported_names(source: bytes, top_level_only: bool = False) -> Iterator[str]
             yield from (module, *(prefix + each.name for each in node.names))
 
 
-def files_loaded_with(files: set[str], all_files: Mapping[str, bytes]) -> set[str]:
-    """These files, and every file that Python or pytest might load along with them."""
-    pending, found = list(files), set()
-    while pending:
-        file = pending.pop()
-        if file in found or file not in all_files:
-            continue
-        found.add(file)
-        names = ["conftest", "__init__", *imported_names(python_as_utf8(all_files[file])[0])]
-        paths = [name.lstrip(".").replace(".", "/") for name in names]
-        for folder, path, end in product(Path(file).parents, paths, (".py", "/__init__.py")):
-            pending.append(f"{folder.as_posix()}/{path}{end}".removeprefix("./"))
-    return found
-
-
-def last_name(node: ast.AST) -> str:
-    """Gives "sort" for both `sort` and `items.sort`, and "" for any other kind of node."""
-    return getattr(node, "id", getattr(node, "attr", ""))
-
-
 def code_of(node: ast.AST) -> str:
     """A text that is equal for equal code, whatever its docstrings say."""
     quoted = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
@@ -97,16 +70,6 @@ def definition_in(source: bytes, dotted: str) -> ast.FunctionDef | ast.ClassDef 
         found = defined.get(name)
         body = found.body if found else []
     return found
-
-
-def own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
-    """What is inside a scope, but not inside the functions and classes that it holds."""
-    pending = list(ast.iter_child_nodes(scope))
-    while pending:
-        node = pending.pop()
-        yield node
-        if not isinstance(node, (*SCOPES, ast.ClassDef)):
-            pending += ast.iter_child_nodes(node)
 
 
 def is_python(file: str) -> bool:

@@ -1,53 +1,94 @@
 """What the source of the checks shows: what each needs, and what it uses of the student's."""
 
 import ast
+import builtins
 import doctest
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 
+from grader.checks.source.reach import Reach, trees_of
+from grader.checks.source.scopes import scope_of
+from grader.checks.source.statements import DEFINITIONS, CheckFiles, Statement
+from grader.languages.protocol import Setup
+from grader.languages.python.source.syntax import parse_or_empty
 from grader.model.check import Check, Needs
 from grader.model.evidence import ANY_MEMBER, CheckEvidence, Origin
 
-from .needs import Reader
-from .reach import CheckFiles, Code, Part
+from .code import Code, running_nodes
+from .needs import STATELESS, Reader
 
 
 class Analysis:
-    def __init__(self, checks: Path, modules: Mapping[str, str], has_reference: bool) -> None:
-        self.files = CheckFiles(checks)
+    def __init__(self, files: CheckFiles, modules: Mapping[str, str], setup: Setup) -> None:
+        self._files = files
         self._modules = modules
-        self._reader = Reader(modules, has_reference)
+        self._setup = setup
+        self._reader = Reader(modules, setup.reference is not None)
+        self._on_import: dict[str, list[Statement]] = {}
 
-    def _code_of(self, check: Check, with_assignments: bool = False) -> Code:
+    def _loaded_with(self, file: str) -> list[Statement]:
+        """The statements of this file, of its conftests, and of the helpers that those import."""
+        if file not in self._on_import:
+            reach = Reach(self._files, file).add_all()
+            self._on_import[file] = list(reach.statements)
+        return self._on_import[file]
+
+    def _reached(self, check: Check, with_assignments: bool) -> list[Statement]:
+        """`with_assignments` adds all that is computed on import, whether it is used or not."""
+        top = (each for each in self._loaded_with(check.source) if not each.owner)
+        computed = [it for it in top if not it.is_import and not isinstance(it.node, DEFINITIONS)]
+        reach = Reach(self._files, check.source).add_check(check)
+        reach.add(each for each in computed if with_assignments or not each.names)
+        # A member that nothing mentions may still run, as a line of `setUp` does.
+        members = (it for each in list(reach.statements) for it in each.members)
+        return list(reach.add(it for it in members if _runs_with_its_owner(it)).statements)
+
+    def _code(self, statements: Iterable[Statement], file: str) -> Code:
+        every_node = (node for each in self._loaded_with(file) for node in each.nodes)
+        return Code((node for each in statements for node in running_nodes(each)), every_node)
+
+    def _code_of(self, check: Check) -> Code:
         if not check.examples:
-            return self.files.code_of(self.files.reached(check, with_assignments), check.source)
-        from grader.checks.pytest_files.examples import trees_of
-
+            return self._code(self._reached(check, with_assignments=False), check.source)
         trees = trees_of(doctest.DocTestParser().get_examples(check.examples))
         nodes = [node for tree in trees for node in ast.walk(tree)]
         return Code(nodes, [ast.ImportFrom(check.module, [ast.alias("*")], 0), *nodes])
 
     def with_needs(self, checks: list[Check]) -> list[Check]:
         """The checks must all be of one file."""
-        parts = (
-            []
-            if not checks or checks[0].examples
-            else self.files.parts_loaded_with(checks[0].source)
-        )
-        functions = {check.id.partition("[")[0]: check for check in checks}
+        if not checks or checks[0].examples:
+            return [check._replace(needs=self._needs_of_doctest(check)) for check in checks]
+        source = checks[0].source
         needs: dict[str, Needs] = {}
-        reached: set[Part] = set()
-        for function, check in functions.items():
-            needs[function] = self._reader.needs_of(self._code_of(check, True), parts)
-            reached.update(self.files.reached(check, True) if parts else ())
-        code = self.files.code_of([], checks[0].source) if parts else Code((), ())
-        shares_state = self._reader.shares_state(code, list(reached))
+        reached: set[Statement] = set()
+        for function, check in {check.function: check for check in checks}.items():
+            statements = self._reached(check, with_assignments=True)
+            code = self._code(statements, source)
+            needs[function] = self._reader.needs_of(code, self._loaded_with(source))
+            reached.update(statements)
+        shares_state = self._reader.shares_state(self._code([], source), list(reached))
         return [
-            check._replace(
-                needs=needs[check.id.partition("[")[0]]._replace(shares_state=shares_state)
-            )
+            check._replace(needs=needs[check.function]._replace(shares_state=shares_state))
             for check in checks
         ]
+
+    def _needs_of_doctest(self, check: Check) -> Needs:
+        code = self._code_of(check)
+        used = {node.id for node in code.nodes if isinstance(node, ast.Name)}
+        standard = self._standard_names(self._modules.get(check.module, ""))
+        names = tuple((name, standard[name]) for name in sorted(used & standard.keys()))
+        return self._reader.needs_of(code, [])._replace(standard_names=names)
+
+    def _standard_names(self, file: str) -> dict[str, str]:
+        """The builtins and the libraries' names, as the instructor's version of a file has them."""
+        source = (self._setup.reference or self._setup.template).get(file, b"")
+        if not source:  # Nothing shows whether the task is to write, say, `abs`.
+            return {}
+        names = {name: f"builtins.{name}" for name in vars(builtins) if name[0] != "_"}
+        for name, imported in scope_of(parse_or_empty(source), "").items():
+            names.pop(name, None)
+            if len(imported) == 1 and min(imported).partition(".")[0] in STATELESS:
+                names[name] = min(imported)
+        return names
 
     def _origins(self, code: Code) -> set[Origin]:
         # If a module is named in a string, we cannot tell which attributes belong to it.
@@ -76,3 +117,7 @@ class Analysis:
     def may_ask_reference(self, check: Check, function: Origin) -> bool:
         code = self._code_of(check)
         return "grader.assert_like_reference" in code.loaded and function in self._origins(code)
+
+
+def _runs_with_its_owner(member: Statement) -> bool:
+    return not isinstance(member.node, DEFINITIONS)

@@ -20,6 +20,9 @@ from grader.model.evidence import Call
 from grader.model.values import ValueWriter, copy_of_argument
 from grader.text import shorten
 
+from .claims import compared_in
+from .tampering import Watch
+
 _HOOK = "__fairdeal_call__"
 # Describing calls takes the student's time, so after this many only the last one is kept.
 _CALLS_IN_FULL = 200
@@ -30,11 +33,13 @@ Written = tuple[str, tuple[str, ...], str]
 
 def watch_calls(tree: ast.Module) -> dict[str, Any]:
     """Turn each `f(x)` into `hook(f)(x)`, so the call itself still happens in the check's frame."""
+    code: Any = require_session().code
     variables = {
         node.value: node.targets[0].id
         for node in ast.walk(tree)
         if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name)
     }
+    compared = compared_in(tree)  # This must come before the calls lose their names.
     calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
     for call, function in [(call, ast.unparse(call.func)) for call in calls]:
         if not function.startswith(CHECK_MARK):  # Outer calls come first, so nothing is hooked yet.
@@ -43,8 +48,7 @@ def watch_calls(tree: ast.Module) -> dict[str, Any]:
             written: Any = (function, arguments, variables.get(call, ""))
             hook = ast.Call(ast.Name(_HOOK, ast.Load()), [call.func, ast.Constant(written)], [])
             call.func = ast.fix_missing_locations(ast.copy_location(hook, call.func))
-    code: Any = require_session().code
-    return {_HOOK: code.calls.hook}
+    return {_HOOK: code.calls.hook, **(code.watch.prepare(tree, compared) if code.watch else {})}
 
 
 class _SafeWriter(ValueWriter):
@@ -74,6 +78,7 @@ class Calls:
         self._in_full = 0 if any(each.measures_time for each in needs) else _CALLS_IN_FULL
         self._announce = announce
         self._file_of = file_of
+        self.watch: Watch | None = None
         self._latest: list[Any] = []
         self.raised: BaseException | None = None  # The last exception that came out of a call.
 
@@ -104,6 +109,8 @@ class Calls:
         finally:
             if tracer:
                 call.trace = read_trace(tracer.finish())
+            if self.watch:
+                self.watch.after_call()
         if is_in_full:
             call.has_returned, call.result, call.printed = True, result, _printed_since(start)
             call.variable = "" if type(result) in _PLAIN else written[2]

@@ -23,6 +23,8 @@ from grader.sandbox.workdir import Workdir
 from . import messages
 from .calls import watch_calls
 from .local_code import LocalCode
+from .originals import Originals
+from .tampering import Watch
 
 
 class _Session(StudentSession):
@@ -49,8 +51,11 @@ class _Session(StudentSession):
 class _Child(main.Child):
     options: dict[str, Any]
     runner: PytestRunner
+    originals: Originals
 
-    def _session(self, files: tuple[str, ...], needs: list[Needs]) -> _Session:
+    def _session(
+        self, files: tuple[str, ...], needs: list[Needs], watch: Watch | None = None
+    ) -> _Session:
         self._pid = os.getpid()
         if sys.platform != "win32":  # A check may redirect standard error, as `capfd` does.
             faulthandler.register(signal.SIGUSR2, os.dup(2), all_threads=True)
@@ -59,14 +64,14 @@ class _Child(main.Child):
             Workdir(Path(self.folder)),
             dict.fromkeys(files, b""),
             Limits(*self.options["limits"]),
-            lambda session: LocalCode(session, self._ask, modules, checks, needs),
+            lambda session: LocalCode(session, self._ask, modules, checks, needs, watch),
         )
 
     def _ask(self, operation: str, *parts: Any) -> Any:
         """A process that the check has forked shares our socket, but must not talk on it."""
         if os.getpid() == self._pid:
             return self.request(operation, *parts)
-        if operation != "call":
+        if operation not in ("call", "sign", "opened"):
             os._exit(0)
         return None
 
@@ -80,15 +85,29 @@ class _Child(main.Child):
             return "", f"{type(error).__name__}: {error}"
 
     def _do_checks(
-        self, text: str, files: tuple[str, ...], has_secret_setup: bool, is_traced: bool
+        self,
+        text: str,
+        files: tuple[str, ...],
+        has_secret_setup: bool,
+        is_traced: bool,
+        is_watched: bool,
     ) -> None:
         checks: list[Check] = messages.from_text(text, list[Check])
-        session = self._session(files, [check.needs for check in checks])
-        session.is_traced = is_traced
+        needs, watch = [check.needs for check in checks], None
+        if is_watched:
+            watch = Watch(self.originals, self._ask, self.folder, self.options["checks"], needs)
+        session = self._session(files, needs, watch)
+        session.is_traced, session.watch = is_traced, watch
         session.announce = lambda check: self._ask("begin", checks.index(check))
+        if watch:
+            watch.start()
         finished = self.runner.run_file(session, checks, lambda _: session.limits, has_secret_setup)
+        has_earned = False
         for _, evidence in finished:
+            has_earned |= evidence.share > 0
             self._ask("evidence", *messages.pack(evidence))
+        if watch and has_earned:
+            watch.finish(self.runner.can_still_fail)
 
 
 def prepare(folder: str, options: dict[str, Any], line: socket.socket) -> Callable[[], NoReturn]:
@@ -104,4 +123,5 @@ def prepare(folder: str, options: dict[str, Any], line: socket.socket) -> Callab
     checks.mkdir(parents=True, exist_ok=True)
     child.runner = PytestRunner(checks, Path(folder), limits, watch_calls, True, options["plugins"])
     main.set_up_interpreter(folder, options["preload"])
+    child.originals = Originals()
     return child.serve

@@ -26,6 +26,7 @@ from grader.sandbox.errors import ProcessStopped
 
 from . import messages
 from .calls import Calls
+from .tampering import Watch
 
 
 class LocalCode:
@@ -38,6 +39,7 @@ class LocalCode:
         modules: Mapping[str, str],
         checks: Path,
         needs: list[Needs],
+        watch: Watch | None,
     ) -> None:
         """`modules` are those that checks may import. `ask` sends a request to the grader."""
         self._session = session
@@ -47,6 +49,7 @@ class LocalCode:
         self._folder, self._checks = session.workdir.path, checks
         self._tracebacks = Tracebacks(self._file_of)
         self.calls = Calls(session, self._own_modules, needs, self._announce, self._file_of)
+        self.watch = self.calls.watch = watch
         self._importing: list[str] = []
         self._failed_imports: list[tuple[BaseException, str]] = []
         self._broken: dict[str, BaseException] = {}
@@ -73,6 +76,8 @@ class LocalCode:
 
     def begin_check(self, function: Any) -> None:
         self._session.recording.abort = missing.unavailable_to(function)
+        if self.watch:
+            self.watch.begin_check(function)
 
     def end_check(self) -> None:
         self.calls.add_latest()
@@ -108,6 +113,8 @@ class LocalCode:
         """The check's own code may want something that does not enter the sandbox."""
         if isinstance(error, ModuleNotFoundError):
             return AbortReason("withheld", f"the module {error.name}")
+        if isinstance(error, AttributeError) and CHECK_MARK in getattr(error.obj, "__dict__", ()):
+            return AbortReason("withheld", f"the name {error.name}")
         if not isinstance(error, FileNotFoundError | PermissionError):
             return None
         if not isinstance(error.filename, str | Path):
@@ -165,6 +172,8 @@ class LocalCode:
     def run_module(self, module: ModuleType, execute: Callable[[ModuleType], None]) -> None:
         name, file = module.__name__, self._modules[module.__name__]
         self._importing.append(name)
+        if self.watch:
+            self.watch.guard_modules()
         try:
             if file not in self._session.files:
                 raise ModuleNotFoundError(f"No module named '{name}'", name=name)

@@ -10,12 +10,13 @@ import sys
 from collections.abc import Collection, Iterator
 from importlib.machinery import PathFinder
 
-from grader.languages.python.source.syntax import last_name
+from grader.checks.source.scopes import last_name
+from grader.checks.source.statements import DEFINITIONS, Statement
 from grader.languages.python.wire.proxies import stays_local
 from grader.model.check import Needs
 from grader.sandbox.launch.interpreter import search_path
 
-from .reach import DEFINITIONS, Code, Part
+from .code import Code, running_nodes
 
 _TIME, _MEMORY, _RUNS_TEXT = "it measures time", "it measures memory", "it runs text as code"
 # For each reason: patterns for imported names, and after a dot for any object's attribute.
@@ -59,6 +60,16 @@ _EXACT_MODULES = """
 """.split()  # noqa: SIM905
 # These keep no state that the student's code sees, so a trial on the reference can decide.
 _VALUE_PACKAGES = ("numpy", "pandas", "scipy")
+# A check that uses only these, besides the exact modules, is safe to confirm apart.
+STATELESS = (
+    *_VALUE_PACKAGES, "sklearn", "math", "cmath", "statistics", "operator", "itertools", "re",
+    "string", "hashlib", "json",
+)  # fmt: skip
+# These settings only make a check's own input, or change how it prints and warns.
+_MAKES_INPUT = re.compile(
+    r"numpy\.(random\.seed|set_printoptions)|pandas\.(set_option|option_context)"
+    r"|(warnings\.)?(filterwarnings|simplefilter)"
+)
 _CHANGING_METHODS = ("append", "extend", "add", "update", "insert", "pop", "remove", "setdefault")
 
 
@@ -72,12 +83,14 @@ class Reader:
     def is_students(self, dotted: str) -> bool:
         return dotted.partition(".")[0] in self._students
 
-    def needs_of(self, code: Code, on_import: list[Part]) -> Needs:
+    def needs_of(self, code: Code, on_import: list[Statement]) -> Needs:
         """`on_import` is everything in the check's files, since each class there gets defined."""
         asked_about = {text.rpartition(".")[2] for text in code.strings}
         required = (name for name in code.loaded if name.rpartition(".")[2] not in asked_about)
         needs = Needs(required=tuple(sorted(filter(self.is_students, required))))
-        for reason, sign in self._signs(code, [part.node for part in on_import]):
+        signs = list(self._signs(code, [statement.node for statement in on_import]))
+        needs = needs._replace(is_safe_apart=self._is_safe_apart(code, signs))
+        for reason, sign in signs:
             is_firm = reason in (_TIME, _MEMORY, _RUNS_TEXT)
             return needs._replace(
                 reason=f"{reason} ({sign})",
@@ -92,6 +105,16 @@ class Reader:
         if "random.seed" in draws and len(draws) > 1:  # Apart, each side has its own stream.
             return needs._replace(reason="it seeds and draws random numbers", strength="guess")
         return needs
+
+    def _is_safe_apart(self, code: Code, signs: list[tuple[str, str]]) -> bool:
+        """Apart, a check has the grader's rights, and none of its settings reach the student."""
+        packages = {name.partition(".")[0] for name in code.loaded}
+        libraries = filter(self._is_library, packages - self._known_packages - set(STATELESS))
+        return (
+            all(_MAKES_INPUT.fullmatch(sign) for _, sign in signs)
+            and not any(libraries)
+            and not any(map(_evaluates_text, code.nodes))
+        )
 
     def _is_library(self, dotted: str) -> bool:
         """A package that the sandbox cannot import, such as one on PYTHONPATH, is left alone."""
@@ -164,18 +187,25 @@ class Reader:
                 if kind in ("property", "staticmethod", "classmethod"):
                     yield "it looks inside the student's objects", kind
 
-    def shares_state(self, code: Code, parts: list[Part]) -> bool:
+    def shares_state(self, code: Code, statements: list[Statement]) -> bool:
         """Whether one check of these files may leave behind something that a later one needs."""
-        lasting = {name for part in parts if not _is_import(part.node) for name in part.names}
-        lasting |= {"cls", "__class__"}
-        for part in parts:
-            for node in part.nodes():
-                if isinstance(part.node, DEFINITIONS):
+        outer = (each for each in statements if not each.owner and not each.is_import)
+        lasting = {name for each in outer for name in each.names} | {"cls", "__class__"}
+        for statement in statements:
+            for node in running_nodes(statement):
+                if statement.owner or isinstance(statement.node, DEFINITIONS):
                     if _is_wide(node) or _changed_by(node) in lasting:
                         return True
-                elif any(map(self.is_students, code.dotted(getattr(node, "func", part.node)))):
+                elif any(map(self.is_students, code.dotted(getattr(node, "func", statement.node)))):
                     return True  # It calls the student's code as the file is imported.
         return False
+
+
+def _evaluates_text(node: ast.AST) -> bool:
+    """pandas runs such a text as code, and it may have come from the student."""
+    if not isinstance(node, ast.Call) or last_name(node.func) not in ("query", "eval"):
+        return False
+    return not node.args or not isinstance(node.args[0], ast.Constant)
 
 
 def _target_of(call: ast.Call, code: Code) -> tuple[str, list[ast.expr]]:
@@ -186,10 +216,6 @@ def _target_of(call: ast.Call, code: Code) -> tuple[str, list[ast.expr]]:
         case [owner, ast.Constant(value=str(name)), *rest] if code.dotted(owner):
             return f"{min(code.dotted(owner))}.{name}", rest
     return "", []
-
-
-def _is_import(node: ast.AST) -> bool:
-    return isinstance(node, ast.Import | ast.ImportFrom)
 
 
 def _is_wide(node: ast.AST) -> bool:

@@ -6,6 +6,7 @@ from itertools import chain
 from operator import is_
 from typing import Any
 
+from . import tables
 from .values import NUMPY_KINDS
 
 KINDS: dict[str, type] = {
@@ -30,6 +31,8 @@ def holds_keys(kind: str) -> bool:
 
 def settings(kind: str, value: Any) -> tuple[Any, ...]:
     """What the empty container needs besides its class."""
+    if kind in tables.KINDS:
+        return tables.settings(kind, value)
     if kind == "ndarray":
         return (value.dtype.str, value.shape)
     if kind == "deque":
@@ -40,6 +43,8 @@ def settings(kind: str, value: Any) -> tuple[Any, ...]:
 
 
 def make_empty(kind: str, subclass: type | None, options: tuple[Any, ...]) -> Any:
+    if kind in tables.KINDS:
+        return tables.make_empty(kind, *options)
     if kind == "ndarray":
         numpy = import_module("numpy")
         dtype, shape = options
@@ -57,6 +62,8 @@ def make_empty(kind: str, subclass: type | None, options: tuple[Any, ...]) -> An
 
 def contents(kind: str, value: Any) -> list[Any]:
     """The items in order; a mapping's keys and values alternate."""
+    if kind in tables.KINDS:
+        return [tables.take_apart(value)]
     if kind == "ndarray":
         return [value.tobytes()]
     if kind == "bytearray":
@@ -68,12 +75,17 @@ def contents(kind: str, value: Any) -> list[Any]:
 
 
 def unchanged(kind: str, before: list[Any], now: list[Any]) -> bool:
+    if kind in tables.KINDS:
+        return tables.is_same(before[0], now[0])
     if kind in ("ndarray", "bytearray"):
         return before == now
     return len(before) == len(now) and all(map(is_, before, now))
 
 
 def refill(kind: str, value: Any, items: list[Any]) -> None:
+    if kind in tables.KINDS:
+        tables.refill(kind, value, items[0])
+        return
     if kind == "ndarray":
         value[...] = import_module("numpy").frombuffer(items[0], value.dtype).reshape(value.shape)
         return

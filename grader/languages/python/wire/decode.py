@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.sandbox.errors import ProcessStopped
 
-from . import containers, names, proxies, values
+from . import containers, names, proxies, tables, values
 from .bounds import MAX_DEPTH, check_size
 from .table import Table
 
@@ -97,6 +97,8 @@ class Decoder:
         items = self._values(nodes)
         if self._shared and containers.holds_keys(kind):
             check_size(items if kind == "set" else items[::2])
+        elif self._shared and kind in tables.KINDS:
+            check_size(items)
         containers.refill(kind, container, items)
         self._table.agreed[number] = (kind, containers.contents(kind, container))
 
@@ -134,6 +136,8 @@ class Decoder:
     def _read_container(
         self, number: int, class_node: Any, kind: str, options: Any, items: list[Any]
     ) -> Any:
+        if kind in tables.KINDS and (class_node or not self._table.copies_tables):
+            raise TypeError("no table is expected")
         subclass = None if class_node is None else self._proxy_class(class_node)
         container = containers.make_empty(kind, subclass, self._value(options))
         if subclass is not None:
@@ -141,6 +145,14 @@ class Decoder:
         self._table.add_theirs(number, container)
         self._fill(number, kind, items)
         return container
+
+    def _read_table(self, node: Any) -> Any:
+        if not self._table.copies_tables:
+            raise TypeError("no table is expected")
+        self._table.kinds_held.add("table")
+        parts = self._value(node)
+        check_size([parts])
+        return tables.build(parts)
 
     def _read_object(self, number: int, class_node: Any, plain_node: Any, origin: Any) -> Any:
         plain = self._value(plain_node)
@@ -240,5 +252,5 @@ def _origin(node: Any) -> names.Origin | None:
 
 _READERS: dict[str, Callable[..., Any]] = {
     tag: getattr(Decoder, f"_read_{tag}")
-    for tag in ("ref", "container", "object", "class", "error", "key", "named", "copy")
+    for tag in ("ref", "container", "table", "object", "class", "error", "key", "named", "copy")
 }

@@ -5,6 +5,7 @@ and small integers stand for themselves. Anything else is a list that starts wit
 
     [RECIPE, part...]                             an immutable value (see `values`)
     ["container", n, class, kind, options, items] kept alike on both sides from now on
+    ["table", parts]                              an immutable value of pandas' (see `tables`)
     ["object", n, class, plain value, origin]     stays here, behind a proxy
     ["class", n, name, bases, specials, doc, origin]
     ["error", n, class, args, attributes]
@@ -19,7 +20,7 @@ from typing import Any
 
 from grader.sandbox.errors import ProcessStopped
 
-from . import containers, lending, names, proxies, values
+from . import containers, lending, names, proxies, tables, values
 from .bounds import MAX_DEPTH, SCALARS
 from .table import Table
 
@@ -69,6 +70,9 @@ class Encoder:
         if remote is None and (recipe := values.recipe_name(value)):
             parts = values.RECIPES[recipe].take_apart(value)
             return [recipe, *self._nodes(parts, recipe in values.HASHING)]
+        if remote is None and self._table.copies_tables and tables.is_value(value):
+            self._table.kinds_held.add("table")
+            return ["table", self._node(tables.take_apart(value))]
         node = self._reference(value, remote)
         if node[0] not in ("named", "copy"):
             self._table.lent.add(node[1])
@@ -89,6 +93,10 @@ class Encoder:
             if remote.origin:
                 return ["named", *remote.origin]
             return ["copy", remote.locate().operate("pickle", value)]
+        if self._table.copies_tables and (table_kind := tables.kind_of(value)):
+            number = self._table.add_ours(value)
+            options = self._node(containers.settings(table_kind, value))
+            return ["container", number, None, table_kind, options, self._items(number, table_kind)]
         origin = names.origin_of(value) or self.aliases.get(id(value), (None,))[0]
         if self._trusted and origin and (names.is_standard(origin[0]) or origin[0] == "numpy"):
             return ["named", *origin]  # If `open` is passed to a student, it runs on their side.

@@ -16,7 +16,8 @@ class Table:
         self.agreed: dict[int, tuple[str, list[Any]]] = {}
         # Our objects that were handed over, and not merely described as another's class.
         self.lent: set[int] = set()
-        self.has_held_an_array = False
+        self.kinds_held: set[str] = set()  # Those of the containers that are not in `agreed`.
+        self.copies_tables = False  # See `tables`.
 
     def number_of(self, value: Any) -> int | None:
         return self._numbers.get(id(value))
@@ -38,7 +39,7 @@ class Table:
         self._numbers[id(value)] = number
 
     def forget(self, number: int) -> None:
-        self.has_held_an_array |= self.agreed.pop(number)[0] == "ndarray"
+        self.kinds_held.add(self.agreed.pop(number)[0])
         self._numbers.pop(id(self.objects.pop(number)), None)
         self.lent.discard(number)
 

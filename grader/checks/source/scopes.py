@@ -1,13 +1,30 @@
-"""What the names in a student's syntax tree are bound to."""
+"""What the names in a syntax tree of Python are bound to."""
 
 import ast
 from collections.abc import Iterator
 
-from .syntax import last_name, own_nodes
-
+SCOPES = (
+    ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda,
+    ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp,
+)  # fmt: skip
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # A scope maps each name to the dotted names it was imported from. A local definition has none.
 Scope = dict[str, set[str]]
+
+
+def last_name(node: ast.AST) -> str:
+    """Gives "sort" for both `sort` and `items.sort`, and "" for any other kind of node."""
+    return getattr(node, "id", getattr(node, "attr", ""))
+
+
+def own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
+    """What is inside a scope, but not inside the functions and classes that it holds."""
+    pending = list(ast.iter_child_nodes(scope))
+    while pending:
+        node = pending.pop()
+        yield node
+        if not isinstance(node, (*SCOPES, ast.ClassDef)):
+            pending += ast.iter_child_nodes(node)
 
 
 def bindings_of(node: ast.AST, package: str) -> Iterator[tuple[str, str | None]]:

@@ -1,0 +1,222 @@
+"""Say what a set of checks may have. The sandbox, the handout and every export ask here.
+
+They may have the statements that they reach, and the files that they are seen to open when they
+run on the reference. Whatever is not shown to be theirs stays behind.
+"""
+
+import ast
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from grader.checks.doctests import as_ok_test
+from grader.model.check import Check
+
+from .cutting import only
+from .paths import could_mean, texts_in
+from .reach import Reach, reach_of
+from .statements import DEFINITIONS, CheckFiles, Statement
+
+# A statement that changes such a setting serves every check, whoever else uses its values.
+_SETTINGS = re.compile(r"sys\.path|os\.environ|[\w.]+\.(seed|use|set_\w+|\w*filter\w*)\(")
+_LONGEST_INDEX = 100_000  # In bytes. A longer file is data, and no list of other files.
+
+
+class Material(NamedTuple):
+    """Each file is named by its path from the folder of checks."""
+
+    code: dict[str, bytes]  # The checks, with their helpers, doctests and cases.
+    data: list[str]
+    in_doubt: list[str]  # Files that are left out, although the checks may need them.
+
+
+class Audience:
+    """Some checks, and the `secrets` of which they may have nothing."""
+
+    def __init__(self, files: CheckFiles, checks: Iterable[Check], secrets: Iterable[Check]):
+        self._files = files
+        self._checks = list(checks)
+        self._secrets = list(secrets)
+
+    def material(self, opened: Collection[str] | None) -> Material:
+        """`opened` has the files and folders that they use on the reference, if there is one."""
+        code = self._code()
+        data: list[str] = []
+        in_doubt: list[str] = []
+        for name in sorted(self._files.paths.keys() - code.keys() - self._secret_files):
+            if opened is None:
+                if self.names_exactly(name):
+                    data.append(name)
+                elif self.could_mean(name):
+                    (in_doubt if self.secrets_could_mean(name) else data).append(name)
+            elif name in opened or self._is_plainly_theirs(name, opened):
+                data.append(name)
+        return Material(code, data, in_doubt)
+
+    def _is_plainly_theirs(self, name: str, opened: Collection[str]) -> bool:
+        """The reference need not open a file that another right answer does, or does so in C."""
+        is_listed = (posixpath.dirname(name) or ".") in opened
+        is_named = self.names_exactly(name) or (is_listed and self.could_mean(name))
+        return is_named and not self.secrets_could_mean(name)
+
+    def names_exactly(self, name: str) -> bool:
+        return self._absolute(name) in self.texts
+
+    def could_mean(self, name: str) -> bool:
+        return self._could_mean(self.texts, name)
+
+    def secrets_could_mean(self, name: str) -> bool:
+        return name in self._secret_files or self._could_mean(self._secret_texts, name)
+
+    def is_secret_code(self, name: str) -> bool:
+        return name in self._secret_files
+
+    def holds_secret_checks(self, file: str) -> bool:
+        return any(check.source == file for check in self._secrets)
+
+    def _could_mean(self, texts: Collection[str], name: str) -> bool:
+        return could_mean(texts, self._absolute(name), self._files.folder.as_posix())
+
+    def _absolute(self, name: str) -> str:
+        return posixpath.normpath(posixpath.join(self._files.folder.as_posix(), name))
+
+    @cached_property
+    def texts(self) -> set[str]:
+        """The paths and the other strings that the checks build."""
+        on_import = (it for first, it in self._effects.items() if not _only_defines(first))
+        return self._texts_of([*self._reaches(self._checks), *on_import])
+
+    @cached_property
+    def _secret_texts(self) -> set[str]:
+        """A file that a hidden check reads may hold the names of further ones."""
+        texts = self._texts_of(self._reaches(self._secrets))
+        for name, path in self._files.paths.items():
+            is_short = not name.endswith(".py") and path.stat().st_size < _LONGEST_INDEX
+            if is_short and not self.names_exactly(name) and self._could_mean(texts, name):
+                words = set(re.findall(r"[\w.-]+", path.read_bytes().decode(errors="replace")))
+                texts = texts | words.intersection(map(posixpath.basename, self._files.paths))
+        return texts
+
+    def _reaches(self, checks: list[Check]) -> list[Reach]:
+        return list(dict.fromkeys(reach_of(self._files, check) for check in checks))
+
+    def _texts_of(self, reaches: list[Reach]) -> set[str]:
+        return {text for reach in reaches for text in texts_in(self._files, reach.statements)}
+
+    @cached_property
+    def _secret_files(self) -> set[str]:
+        """Those that hold any code or case which only the secrets use."""
+        own = {name for check in self._secrets for name in _files_of(check)}
+        own -= {name for check in self._checks if check.program for name in _files_of(check)}
+        return own | {statement.file for statement in self._secret_statements}
+
+    @cached_property
+    def _used(self) -> set[Statement]:
+        return {each for reach in self._reaches(self._checks) for each in reach.statements}
+
+    @cached_property
+    def _secret_statements(self) -> set[Statement]:
+        found: set[Statement] = set()
+        for reach in self._reaches(self._secrets):
+            found.update(reach.statements, reach.could_look_up())
+        return {each for each in found - self._used if not self._imports_a_library(each)}
+
+    def _imports_a_library(self, statement: Statement) -> bool:
+        """The student's modules count as libraries here."""
+        modules = (
+            module
+            for _, dotted in statement.imports
+            for module in (dotted, dotted.rpartition(".")[0])
+        )
+        is_ours = any(self._files.find_module(module, statement.file) for module in modules)
+        return statement.is_import and not is_ours
+
+    def _code(self) -> dict[str, bytes]:
+        reaches = [*self._reaches(self._checks), *self._effects.values()]
+        kept = {statement for reach in reaches for statement in reach.statements}
+        code = {}
+        for file in sorted({file for reach in reaches for file in reach.loaded}):
+            statements, source = self._files.statements_of(file), self._files.source_of(file)
+            is_whole = not self._secrets or _is_whole(kept, statements, source)
+            code[file] = source if is_whole else only(kept, statements, source)
+        for check in self._checks:
+            if check.examples and check.source in self._secret_files:
+                cases = [each for each in self._checks if each.source == check.source]
+                code[check.source] = as_ok_test(posixpath.basename(check.source)[:-3], cases)
+            elif check.examples or check.program:
+                code |= {name: self._files.paths[name].read_bytes() for name in _files_of(check)}
+        return code
+
+    @cached_property
+    def _effects(self) -> dict[Statement, Reach]:
+        """Statements that no check mentions, but which may matter and give away no secret."""
+        effects: dict[Statement, Reach] = {}
+        tried = set(self._used)
+        pending = self._reaches(self._checks)
+        for reach in pending:
+            for statement in self._may_matter_to(reach):
+                if statement in tried:
+                    continue
+                tried.add(statement)
+                effect = Reach(self._files, reach.source).add([statement])
+                if _is_setting(statement) or self._secret_statements.isdisjoint(effect.statements):
+                    effects[statement] = effect
+                    pending.append(effect)
+        return effects
+
+    def _may_matter_to(self, reach: Reach) -> Iterator[Statement]:
+        yield from reach.could_look_up()
+        for statement in reach.statements:
+            yield from (member for member in statement.members if not member.is_test)
+        for file in reach.loaded:
+            for statement in self._files.statements_of(file):
+                if not self._secrets:  # The file goes whole, so all that it imports is needed.
+                    yield statement
+                elif _is_docstring(statement):
+                    yield from [] if file in self._secret_files else [statement]
+                elif _acts_on_import(statement):
+                    yield statement
+
+
+def _only_defines(statement: Statement) -> bool:
+    return statement.is_import or isinstance(statement.node, DEFINITIONS)
+
+
+def _is_setting(statement: Statement) -> bool:
+    return not statement.names and _SETTINGS.match(ast.unparse(statement.node)) is not None
+
+
+def _is_docstring(statement: Statement) -> bool:
+    return isinstance(statement.node, ast.Expr) and isinstance(statement.node.value, ast.Constant)
+
+
+def _acts_on_import(statement: Statement) -> bool:
+    if isinstance(statement.node, DEFINITIONS):
+        # A decorator such as `@app.route` or `@cases.add` may put a function to use.
+        return bool(statement.node.decorator_list) and not (
+            statement.is_test or statement.is_fixture
+        )
+    return bool(statement.imports) or not statement.names
+
+
+def _is_whole(kept: set[Statement], statements: list[Statement], source: bytes) -> bool:
+    """Then the comments between the statements can stay too."""
+    every = [each for statement in statements for each in statement.with_members()]
+    lines = {statement.node.lineno for statement in statements}
+    try:
+        has_no_others = all(node.lineno in lines for node in ast.parse(source).body)
+    except (SyntaxError, ValueError):
+        return False
+    return has_no_others and kept.issuperset(every)
+
+
+def _files_of(check: Check) -> list[str]:
+    return [f"{check.id}.in", f"{check.id}.out"] if check.program else [check.source]
+
+
+def inseparable(checks: Iterable[Check], secrets: Iterable[Check]) -> set[Check]:
+    """The checks that are cases of a function of which other cases are secret."""
+    functions = {check.function for check in secrets if not check.examples and not check.program}
+    return {check for check in checks if check.function in functions}
