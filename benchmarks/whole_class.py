@@ -137,9 +137,17 @@ def with_pandas(root: Path, task: Task) -> None:
     print(f"pytest: {theirs:.1f} s: {theirs / ours:.2f}x")
 
 
-def verdicts(root: Path, task: Task) -> None:
+def verdicts(root: Path, task: Task, isolation: str) -> None:
     work = write_class(root / task["task"], task, task["submissions"])
-    seconds(class_command(work, write_assignment(root / f"{task['task']}-rubric", task)), root)
+    rubric = write_assignment(root / f"{task['task']}-rubric", task)
+    rubric.write_text(
+        f"{rubric.read_text()}isolation: {'auto' if isolation == 'auto' else 'together'}\n"
+    )
+    if isolation == "watched":  # A check that sets up logging cannot be confirmed apart.
+        (rubric.parent / "assignment/checks/conftest.py").write_text(
+            "import logging\nlogging.getLogger()\n"
+        )
+    seconds(class_command(work, rubric), root)
     with (root / f"{task['task']}-out/grades.csv").open(encoding="utf-8-sig") as file:
         rows = {row["id"]: row for row in csv.DictReader(file)}
     differing = [
@@ -161,6 +169,8 @@ def main() -> None:
     parser.add_argument("what", choices=["speed", "pandas", "verdicts"])
     parser.add_argument("data", type=Path, help="refactory.json.gz")
     parser.add_argument("--every", type=int, default=1, help="use only every Nth attempt")
+    ways = ["auto", "together", "watched"]
+    parser.add_argument("--isolation", choices=ways, default="auto", help="for verdicts")
     options = parser.parse_args()
     tasks = read_tasks(options.data)
     for task in tasks:
@@ -172,7 +182,7 @@ def main() -> None:
     print(machine())
     with tempfile.TemporaryDirectory() as name:
         for task in tasks if options.what == "verdicts" else ():
-            verdicts(Path(name), task)
+            verdicts(Path(name), task, options.isolation)
         if measure := {"speed": speed, "pandas": with_pandas}.get(options.what):
             measure(Path(name), next(task for task in tasks if task["task"] == "search"))
 
