@@ -53,7 +53,7 @@ def confirm_passes(worker: Worker, files: Files, found: Run, reference: Run) -> 
             evidence.is_confirmed = objection is None
             if objection is None:
                 signs = set()
-            elif expected.get(check) or objection.kind != "fails apart" or _is_exact(apart):
+            elif expected.get(check) or _is_exact(apart):
                 signs = {objection}
         evidence.signs = signs if evidence.share > 0 else set()
 
@@ -88,8 +88,8 @@ def _objection(
     if apart.share < first.share - 1e-9:
         return Sign("fails apart")
     if expected is None:
-        is_unexpected = apart.used_student_comparison and not apart.used_a_class
-        return Sign("own object") if is_unexpected else None
+        is_judge = apart.used_student_comparison or apart.members - _ONLY_GIVE_VALUES
+        return Sign("own object") if is_judge else None
     if apart.used_student_comparison and not expected.used_student_comparison:
         return Sign("own object")
     asked = apart.members - expected.members - _ONLY_GIVE_VALUES
@@ -98,6 +98,8 @@ def _objection(
 
 def _is_exact(apart: CheckEvidence) -> bool:
     """With no reference to compare with: whether the crossing cannot be behind a failure."""
+    if apart.caught_lying:
+        return True
     is_plain = not apart.used_proxies and apart.library_object in ("", "table")
     return is_plain and apart.abort is None and apart.failure is not None
 

@@ -241,6 +241,11 @@ class CheckEvidence:
         return 1 if self.passed else self.credit or 0
 
     @property
+    def is_taken_on_trust(self) -> bool:
+        """Whether its verdict could have been forged, and nobody is asked to look at it."""
+        return self.isolation == "together" and not self.is_confirmed and not self.signs
+
+    @property
     def uncrossable(self) -> str:
         """What the check did that does not work across the sandbox, if that is what ended it."""
         return self.abort.detail if self.abort and self.abort.cause == "uncrossable" else ""

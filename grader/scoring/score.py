@@ -78,10 +78,7 @@ def score(
 def _unconfirmed(
     criterion: Criterion, credits: dict[Check, Fraction], evidence: Evidence
 ) -> dict[Check, Fraction]:
-    found = {check: evidence.checks[check] for check in credits if credits[check]}
-    forgeable = [
-        it for it in found if found[it].isolation == "together" and not found[it].is_confirmed
-    ]
+    forgeable = [it for it in credits if credits[it] and evidence.checks[it].is_taken_on_trust]
     points = earned(criterion, credits)
     if criterion.all_or_nothing:
         return {check: points / len(forgeable) for check in forgeable}

@@ -45,10 +45,12 @@ def test_the_verdicts_are_those_of_plain_pytest(name, make, tmp_path):
     right = {**files, "work.py": student}
     wrong = {**files, "work.py": re.sub(r"(?m)^( *)\S.*  # wrong: (.*)$", r"\1\2", source)}
     assignments = [make(checks, reference=it, files=", ".join(files)) for it in (reference, None)]
+    # Here every pass is confirmed apart or watched, and none of that may ask for a person.
+    confirmed = make(checks, reference=reference, files=", ".join(files), isolation="together")
     for work in (wrong, right):
         expected = plain_verdicts(write(tmp_path / str(work is right), {**checks, **work}))
         assert expected and ("failed" in expected.values()) == (work is wrong), expected
-        for assignment in assignments:
+        for assignment in assignments + [confirmed] * (work is right):
             result = assignment.grade(work)
             found = checks_of(result)
             messages = [f"{it}: {check.message}" for it, check in found.items() if check.message]

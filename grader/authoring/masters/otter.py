@@ -27,9 +27,9 @@ _SOLUTION_BLOCK = re.compile(
     r"^([ \t]*)#+ ?BEGIN SOLUTION( NO PROMPT)?(?s:.*?)# ?END SOLUTION.*\n?", _FLAGS
 )
 _DROPPED = re.compile(r"^.*# ?(SOLUTION NO PROMPT|BEGIN PROMPT|END PROMPT|SEED) *$\n?", _FLAGS)
-_SOLUTION_LINE = re.compile(
-    r"^([ \t]*)(?=[^#\s])((?:[\w.]+(?:\[.*?\])*,? *)+=(?!=))?.*# ?SOLUTION\b.*", _FLAGS
-)
+# Each character can match in only one way, or a long line would take exponential time.
+_TARGETS = r"(?:[\w., ]|\[(?:[^][\n]|\[[^][\n]*\])*\])+"
+_SOLUTION_LINE = re.compile(rf"^(?=.*# ?SOLUTION\b)([ \t]*)(?=[^#\s])({_TARGETS}=(?!=))?.*", _FLAGS)
 _ANSWER = "_Type your answer here, replacing this text._"
 # These settings only concern Otter's own files and commands.
 _NO_LOSS = {

@@ -89,7 +89,7 @@ class Watch:
         except SyntaxError:  # The example may expect that error.
             return example
         names.update(self.prepare(tree, compared_in(tree)))
-        return ast.unparse(tree) + "\n"
+        return "; ".join(map(ast.unparse, tree.body)) + "\n"  # An example is one line, or a block.
 
     def begin_check(self, function: Any) -> None:
         self.guard_modules()

@@ -158,6 +158,8 @@ def _take_scalar_apart(value: Any) -> Parts:
     pandas = _pandas()
     if value is pandas.NA or value is pandas.NaT:
         return "missing", value is pandas.NaT
+    if isinstance(value, pandas.Interval):
+        return "interval", value.left, value.right, value.closed
     return "item", take_apart(pandas.array([value]))
 
 
@@ -255,6 +257,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "intervals": lambda left, right, closed: _pandas().arrays.IntervalArray.from_arrays(
         build(left), build(right), closed
     ),
+    "interval": lambda left, right, closed: _pandas().Interval(left, right, closed),
     "wrapped": lambda array: _pandas().array(build(array)),
     "nullable": _nullable,
     "missing": lambda is_time: _pandas().NaT if is_time else _pandas().NA,
