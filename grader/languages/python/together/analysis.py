@@ -14,7 +14,7 @@ from grader.model.check import Check, Needs
 from grader.model.evidence import ANY_MEMBER, CheckEvidence, Origin
 
 from .code import Code, running_nodes
-from .needs import STATELESS, Reader
+from .needs import SAFE_APART, Reader
 
 
 class Analysis:
@@ -76,7 +76,11 @@ class Analysis:
         used = {node.id for node in code.nodes if isinstance(node, ast.Name)}
         standard = self._standard_names(self._modules.get(check.module, ""))
         names = tuple((name, standard[name]) for name in sorted(used & standard.keys()))
-        return self._reader.needs_of(code, [])._replace(standard_names=names)
+        # A confirmation binds those names itself, and so runs what they do in the grader.
+        imports = [ast.Import([ast.alias(dotted, name)]) for name, dotted in names]
+        confirming = self._reader.needs_of(Code(code.nodes, [*imports, *code.nodes]), [])
+        needs = self._reader.needs_of(code, [])
+        return needs._replace(standard_names=names, is_safe_apart=confirming.is_safe_apart)
 
     def _standard_names(self, file: str) -> dict[str, str]:
         """The builtins and the libraries' names, as the instructor's version of a file has them."""
@@ -86,7 +90,7 @@ class Analysis:
         names = {name: f"builtins.{name}" for name in vars(builtins) if name[0] != "_"}
         for name, imported in scope_of(parse_or_empty(source), "").items():
             names.pop(name, None)
-            if len(imported) == 1 and min(imported).partition(".")[0] in STATELESS:
+            if len(imported) == 1 and min(imported).partition(".")[0] in SAFE_APART:
                 names[name] = min(imported)
         return names
 

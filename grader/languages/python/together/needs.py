@@ -60,11 +60,8 @@ _EXACT_MODULES = """
 """.split()  # noqa: SIM905
 # These keep no state that the student's code sees, so a trial on the reference can decide.
 _VALUE_PACKAGES = ("numpy", "pandas", "scipy")
-# A check that uses only these, besides the exact modules, is safe to confirm apart.
-STATELESS = (
-    *_VALUE_PACKAGES, "sklearn", "math", "cmath", "statistics", "operator", "itertools", "re",
-    "string", "hashlib", "json",
-)  # fmt: skip
+# A check that uses no other library is safe to confirm apart.
+SAFE_APART = {*_EXACT_MODULES, *_EXACT_PACKAGES, *_VALUE_PACKAGES, "sklearn"}
 # These settings only make a check's own input, or change how it prints and warns.
 _MAKES_INPUT = re.compile(
     r"numpy\.(random\.seed|set_printoptions)|pandas\.(set_option|option_context)"
@@ -109,7 +106,7 @@ class Reader:
     def _is_safe_apart(self, code: Code, signs: list[tuple[str, str]]) -> bool:
         """Apart, a check has the grader's rights, and none of its settings reach the student."""
         packages = {name.partition(".")[0] for name in code.loaded}
-        libraries = filter(self._is_library, packages - self._known_packages - set(STATELESS))
+        libraries = filter(self._is_library, packages - SAFE_APART)
         return (
             all(_MAKES_INPUT.fullmatch(sign) for _, sign in signs)
             and not any(libraries)
