@@ -1,5 +1,6 @@
 import contextlib
 import os
+import sys
 
 import pytest
 from support import Assignment
@@ -29,6 +30,7 @@ def either_path(request, monkeypatch):
     """Run a test with forked processes, and again as on a system without fork."""
     if request.param == "portable":
         monkeypatch.setenv("FAIRDEAL_SANDBOX", "portable")
+        monkeypatch.setenv("FAIRDEAL_ALLOW_UNCONFINED", "1")
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -37,5 +39,7 @@ def outside_github():
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("GITHUB_")]:
             patch.delenv(name)
+        if sys.platform != "linux":  # The tests' own work is safe to run where nothing confines it.
+            patch.setenv("FAIRDEAL_ALLOW_UNCONFINED", "1")
         patch.setenv("PIP_COMPILE", "false")  # Most of what the tests install is never imported.
         yield

@@ -19,6 +19,11 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install --constraint constraints.txt --editable ".[test]"
+      - name: The guards, under Seatbelt
+        if: runner.os == 'macOS'
+        env:
+          FAIRDEAL_REQUIRE_TOOLS: "1"
+        run: python -m pytest tests/sandbox/test_seatbelt.py -k guard
       - run: python -m pytest -n auto
       - if: runner.os == 'Linux'
         run: make lint

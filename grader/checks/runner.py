@@ -81,6 +81,7 @@ class Runner:
         sandbox.wait_until_ready()  # Only then is it known which user must own the files.
         make_code = self.runtime.together().code_for if together else self.runtime.code_for
         files = self.runtime.files_for(files, until)
+        options["may_start_processes"] = together or sandbox.program.may_start_processes
         return StudentSession(sandbox.workdir, files, limits, make_code, until, **options)
 
     def list_file(self, file: str, files: Files) -> list[Check]:

@@ -98,7 +98,10 @@ def _say_list(heading: str, lines: list[str]) -> None:
     help="An earlier term's submissions, for --similar. Repeat it for each term.",
 )
 @shared.require_sandbox_option
-def command(rubric_path: Path | None, require_sandbox: bool, **given: Any) -> None:
+@shared.allow_unconfined_option
+def command(
+    rubric_path: Path | None, require_sandbox: bool, allow_unconfined: bool, **given: Any
+) -> None:
     """Grade a class. PATH is a platform's download, or a folder of submissions."""
     options = ClassOptions(**given)
     rubric = shared.choose_rubric(rubric_path, options.path)
@@ -106,7 +109,7 @@ def command(rubric_path: Path | None, require_sandbox: bool, **given: Any) -> No
         run = ClassRun(rubric, options, stack)
         total = len(run.download.students)
         say(f"Found {count(total, 'submission')} ({run.download.platform}).")
-        shared.check_protection(run.workers.protection(), require_sandbox)
+        shared.check_protection(run.workers.protection(), require_sandbox, allow_unconfined)
         with _progress(total) as step:
             run.regrade.run(step)
     files, notices = run.write_class_files()

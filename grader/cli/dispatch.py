@@ -66,7 +66,11 @@ def run(arguments: list[str]) -> int:
         if isinstance(error, OSError) and error.errno in _OUT_OF_RESOURCES:
             problem = f"This machine stopped the run: {error.strerror}. Mend that, and run again."
         elif isinstance(error, ProcessStopped):
-            problem = f"No code can be run: {printable(error.detail)}. Check `ulimit -a`."
+            problem = (
+                f"No code can be run: {printable(error.detail)}. Check this machine's limits with "
+                "`ulimit -a`, and any security policy that it has. Or grade in a container, in "
+                "WSL2 or on another Linux machine."
+            )
         else:
             say(printable(traceback.format_exc()), err=True)
             problem = "Fairdeal itself failed, which is a bug."

@@ -86,6 +86,7 @@ class _WithCommands(click.Command):
 )
 @click.option("--watch", is_flag=True, help="Grade again on each save, until Ctrl-C.")
 @shared.require_sandbox_option
+@shared.allow_unconfined_option
 @click.version_option(__version__, message="Fairdeal %(version)s")
 def command(
     submission: Path | None,
@@ -97,6 +98,7 @@ def command(
     keyword: str | None,
     watch: bool,
     require_sandbox: bool,
+    allow_unconfined: bool,
 ) -> int:
     """Grade SUBMISSION: a folder, a file, a zip or a tar. Without one, grade this folder."""
     if (keyword is not None or watch) and (junit or fail_under is not None):
@@ -108,7 +110,9 @@ def command(
     if out.absolute().parent.resolve().is_relative_to(path) and out.is_symlink():
         raise UsageError(f"{out} is a link inside the submission. Choose a folder with --out.")
     target = out.resolve()
-    with shared.open_grader(rubric, [path, target], require_sandbox) as grader:
+    with Grader(rubric, [path, target]) as grader:
+        may_be_unconfined = allow_unconfined or shared.is_own_work(rubric, path)
+        shared.check_protection(grader.protection, require_sandbox, may_be_unconfined)
         ours = [target, *(folder.resolve() for folder in (rubric.root, *rubric.folders))]
         only = None if keyword is None else _checks_matching(grader, keyword, show_hidden)
         # A partial run must not replace, or be taken for, the report and the score of a whole one.

@@ -4,7 +4,7 @@ import re
 
 from grader.languages.protocol import Diagnosis
 from grader.model.evidence import AbortReason
-from grader.model.limits import MAX_FILES, MAX_THREADS
+from grader.model.limits import MAX_FILES, MAX_PROCESSES, MAX_THREADS
 from grader.model.result import Line
 from grader.text import caseless, count, listing, shorten
 
@@ -101,8 +101,10 @@ def _sentence(abort: AbortReason, trace: list[Line], sources: Sources) -> str:
             return f"Your code {how}, and was stopped{at}. {question}"
         case "disk":
             return f"Your code wrote more than {limits.disk_mb} MB, or {MAX_FILES} files."
+        case "threads" if abort.detail == "processes":
+            return f"Your code had more than {MAX_PROCESSES} processes at once."
         case "threads":
-            return f"Your code started more than {MAX_THREADS} threads or processes."
+            return f"Your code started more than {MAX_THREADS} threads."
         case "exit":
             status = f"exit status {abort.detail}"
             return f"Your code ended the whole process ({status}) before it gave an answer."

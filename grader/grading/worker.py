@@ -9,6 +9,7 @@ import contextlib
 import gc
 import multiprocessing
 import os
+import re
 import signal
 import tempfile
 import threading
@@ -23,13 +24,16 @@ import psutil
 from grader.checks.plan import make_plan
 from grader.checks.request import Given, ReadLimits, Request
 from grader.checks.runner import Runner
-from grader.model.check import Check
+from grader.errors import UsageError
+from grader.languages.protocol import Setup
+from grader.model.check import Check, Plan
 from grader.model.evidence import AbortReason, CheckEvidence
 from grader.model.limits import Limits
 from grader.model.submission import Files
 from grader.sandbox.errors import ProcessStopped
 from grader.sandbox.launch.spawner import kill_tree
-from grader.sandbox.sandbox import can_fork
+from grader.sandbox.process import require_start
+from grader.sandbox.sandbox import can_fork, seatbelt_library
 from grader.sandbox.scratch import Scratch
 
 from .assignment import Assignment
@@ -48,8 +52,13 @@ _NO_THREADS = {
 
 
 class Worker:
-    def __init__(self, assignment: Assignment, secrets: list[Path]) -> None:
-        """Raises UsageError if the assignment is broken."""
+    def __init__(
+        self, assignment: Assignment, secrets: list[Path], seatbelt: str | None = None
+    ) -> None:
+        """Raises UsageError if the assignment is broken, and ProcessStopped if the sandbox is.
+
+        `seatbelt` is what another worker's trial found, which must then hold here too.
+        """
         self.assignment = assignment
         self.secrets = secrets
         for name, value in _NO_THREADS.items():
@@ -57,6 +66,8 @@ class Worker:
         with contextlib.ExitStack() as stack:
             self._scratch = stack.enter_context(contextlib.closing(Scratch())).path
             setup = assignment.setup(self._scratch, secrets)
+            self._seatbelt = _find_seatbelt(setup) if seatbelt is None else seatbelt
+            setup = setup._replace(seatbelt=self._seatbelt)
             self.runtime = assignment.template.language.start(setup)
             stack.callback(self._close_sandboxes)
             self._runner = stack.enter_context(
@@ -66,7 +77,7 @@ class Worker:
             held_before = _held_resources()
             with self._opened.watching():
                 files = assignment.with_provided(assignment.reference_files)
-                self.plan = make_plan(assignment.rubric, self._runner, files)
+                self.plan = self._make_plan(files)
                 self.files_read = self._opened.take()
             has_reference = assignment.reference is not None
             self.materials = Materials(self.runtime.check_files, self.plan, has_reference)
@@ -75,6 +86,17 @@ class Worker:
             self.forks = can_fork() and _held_resources() <= held_before
             self.protection = describe_protection(self.runtime.sandboxes[0].wait_until_ready())
             self._resources = stack.pop_all()
+
+    def _make_plan(self, files: Files) -> Plan:
+        """A sandbox that cannot start must not look like a fault of the checks."""
+        try:
+            plan = make_plan(self.assignment.rubric, self._runner, files)
+        except UsageError:
+            require_start(self.runtime.sandboxes[0])
+            raise
+        if can_fork():  # Elsewhere this costs an interpreter, and the first check shows as much.
+            require_start(self.runtime.sandboxes[0])
+        return plan
 
     def close(self) -> None:
         self._resources.close()
@@ -171,6 +193,7 @@ class Worker:
                 self.assignment,
                 self.secrets,
                 self._scratch,
+                self._seatbelt,
                 request,
             )
         process = context.Process(target=_serve, args=(theirs, *job))
@@ -201,12 +224,30 @@ class Worker:
                     break
 
 
+def _find_seatbelt(setup: Setup) -> str:
+    """The library that confines on macOS, if a trial with the assignment's packages succeeds."""
+    if not (library := seatbelt_library()):
+        return ""
+    from grader.sandbox.launch.seatbelt_trial import passes_trial
+
+    checks = [path.read_bytes() for path in setup.checks.rglob("*.py")]
+    sources = [*setup.template.values(), *(setup.reference or {}).values(), *checks]
+    imported = re.findall(rb"(?m)^\s*(?:from|import) +(\w+)", b"\n".join(sources))
+    packages = {*map(bytes.decode, imported), *re.findall(r"(?m)^\w+", setup.requirements)}
+    return library if passes_trial(library, packages, setup.secrets, setup.scratch) else ""
+
+
 def _start_over_and_send_evidence(
-    assignment: Assignment, secrets: list[Path], scratch: Path, request: Request, pipe: Any
+    assignment: Assignment,
+    secrets: list[Path],
+    scratch: Path,
+    seatbelt: str,
+    request: Request,
+    pipe: Any,
 ) -> None:
     """Without a fork, the new process has to warm a worker of its own."""
     tempfile.tempdir = str(scratch)  # The parent then removes whatever this process leaves.
-    with contextlib.closing(Worker(assignment, [*secrets, scratch])) as worker:
+    with contextlib.closing(Worker(assignment, [*secrets, scratch], seatbelt)) as worker:
         worker._send_evidence(request, pipe)
 
 

@@ -29,6 +29,7 @@ class Setup(NamedTuple):
     build: BuildOptions
     scratch: Path
     secrets: list[Path]
+    seatbelt: str = ""  # On macOS, the library that confines, if it has passed its trial.
 
 
 class Diagnosis(NamedTuple):

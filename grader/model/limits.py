@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 MEGABYTE = 1024 * 1024
 MAX_THREADS = 128
-MAX_PROCESSES = 200  # How many a check may start in all, where it may start any.
+MAX_PROCESSES = 200  # How many a check may have at once, where it may start any.
 MAX_FILES = 2000
 MAX_OPEN_FILES = 128
 NOBODY = 65534  # The user that root becomes where the kernel cannot confine it.
@@ -35,6 +35,11 @@ class Limits(NamedTuple):
     def backstop_seconds(self) -> float:
         """Real time after which we give up even if the machine, not the code, was slow."""
         return 20 + 6 * max(self.wall_seconds, self.cpu_seconds)
+
+    @property
+    def notebook_seconds(self) -> float:
+        """For all of a notebook's cells together, running or asleep."""
+        return 6 * max(self.wall_seconds, 5 * self.cpu_seconds)
 
     @property
     def largest_file_bytes(self) -> int:

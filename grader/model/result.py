@@ -176,6 +176,7 @@ class Protection(Struct):
     seccomp: bool = False
     unprivileged: bool = False
     gaps: list[str] = []
+    seatbelt: bool = False
 
 
 class Result(Struct, kw_only=True):

@@ -16,24 +16,32 @@ _SIGNALS = {
     "SIGKILL": "this machine killed the process, perhaps for lack of memory or CPU time",
 }
 _DISK_IS_FULL = "the disk that holds the temporary folder is full"
-_LEAST_FREE_BYTES = MEGABYTE
+_AMPLE_BYTES = 256 * MEGABYTE  # A rubric may allow far more than any right answer writes.
 # An interpreter and its libraries reserve address space beyond the memory that they use.
 _ADDRESS_SPACE_MARGIN = 512 * MEGABYTE
 
 
-def find_host_problem(cause: str, message: str, limits: Limits, folder: Path) -> str | None:
+def find_host_problem(
+    cause: str, message: str, limits: Limits, folder: Path, may_start_processes: bool
+) -> str | None:
     """What about this machine may have made a check fail.
 
     `cause` says how the student's process ended, if it did. `message` is the error's text.
+    A process that the check has started can meet a limit without our hearing of it.
     """
     if cause == "signal" and message in _SIGNALS:
         return _SIGNALS[message]
     if cause in ("disk", "no file", "no name"):
         return None
     disk = shutil.disk_usage(folder)
-    if _mentions(message, errno.ENOSPC, errno.EDQUOT) or disk.free < _LEAST_FREE_BYTES < disk.total:
+    needed = min(limits.disk_mb * MEGABYTE, _AMPLE_BYTES) if may_start_processes else MEGABYTE
+    is_nearly_full = disk.total > 0 and disk.free < needed  # Some file systems report no size.
+    if _mentions(message, errno.ENOSPC, errno.EDQUOT) or is_nearly_full:
         return _DISK_IS_FULL
-    if _mentions(message, errno.EFBIG) and (has_low_file_limit(limits) or not cause):
+    is_too_large = _mentions(message, errno.EFBIG)
+    if (is_too_large and not cause) or (
+        has_low_file_limit(limits) and (is_too_large or may_start_processes)
+    ):
         return _SIGNALS["SIGXFSZ"]
     if _mentions(message, errno.ENFILE) or (
         _mentions(message, errno.EMFILE) and is_below("NOFILE", MAX_OPEN_FILES)

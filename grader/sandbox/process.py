@@ -20,6 +20,12 @@ from .watchdog import POLL_SECONDS, Watchdog
 
 _DUMP_BYTES = 65536
 _FIRST_WINDOWS_CRASH_CODE = 0xC0000000
+_TRIED = {
+    "landlock": "Landlock",
+    "seccomp": "seccomp",
+    "seatbelt": "Seatbelt",
+    "unprivileged": "the user nobody",
+}
 
 
 class SandboxProcess:
@@ -43,7 +49,7 @@ class SandboxProcess:
         self._workdir = sandbox.workdir
         self._crash_pattern = sandbox.program.crash_pattern
         protections = sandbox.wait_until_ready()
-        can_fork = protections.get("family") or not protections.get("seccomp")
+        can_fork = protections.get("may_start_processes", True)
         try:
             self._started = (start or sandbox.launcher.start)()
         except OSError as error:
@@ -154,6 +160,18 @@ class SandboxProcess:
         self.channel.close()
         while self._started.streams:
             self._started.streams.pop().close()
+
+
+def require_start(sandbox: Sandbox) -> None:
+    """Raises ProcessStopped, with what was tried, unless a process starts in the sandbox."""
+    found = sandbox.wait_until_ready()
+    try:
+        SandboxProcess(sandbox, lambda: Usage(sandbox.limits), lambda *_: None).end()
+    except ProcessStopped as stop:
+        tried = ["resource limits", *(words for key, words in _TRIED.items() if found.get(key))]
+        raise ProcessStopped(
+            "fault", f"{stop.detail}. It was tried with {', '.join(tried)}"
+        ) from None
 
 
 def _ending(status: int | None) -> ProcessStopped:

@@ -32,13 +32,23 @@ def can_fork() -> bool:
     return sys.platform == "linux" and forced_mode() != "portable"
 
 
+def seatbelt_library() -> str:
+    return "/usr/lib/libSystem.B.dylib" if sys.platform == "darwin" and not forced_mode() else ""
+
+
 class Sandbox:
     def __init__(
-        self, program: ChildProgram, limits: Limits, workdir: Workdir, secrets: list[Path]
+        self,
+        program: ChildProgram,
+        limits: Limits,
+        workdir: Workdir,
+        secrets: list[Path],
+        seatbelt: str = "",
     ) -> None:
         """Returns at once, so the caller can do other work while the fork server starts.
 
         `secrets` stay unreadable even where they lie among the installed packages.
+        `seatbelt` is the library that confines on macOS.
         """
         self.program = program
         self.limits = limits
@@ -47,10 +57,10 @@ class Sandbox:
         if can_fork():
             self.launcher = Forker(program, limits, self.workdir.path, secrets, forced_mode())
         else:
-            self.launcher = Spawner(program, limits, self.workdir.path)
+            self.launcher = Spawner(program, limits, self.workdir.path, secrets, seatbelt)
 
     def wait_until_ready(self) -> dict[str, Any]:
-        """Gives what the kernel was seen to enforce: `landlock`, `seccomp` and `unprivileged`."""
+        """Gives what the kernel was seen to enforce. `grading.protection` reads the keys."""
         protections = self.launcher.wait_until_ready()
         if protections.get("unprivileged") and self.workdir.owner is None:
             self.workdir.give_to_nobody()

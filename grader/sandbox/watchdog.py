@@ -7,7 +7,7 @@ import time
 
 import psutil
 
-from grader.model.limits import MAX_THREADS, MEGABYTE, Limits, Usage
+from grader.model.limits import MAX_PROCESSES, MAX_THREADS, MEGABYTE, Limits, Usage
 
 from .errors import ProcessStopped
 from .launch.interpreter import Started
@@ -57,6 +57,11 @@ class Watchdog:
         usage.real_seconds += waited
         if self._cpu_seen is not None and now - self._born > _FIRST_SAMPLE_SECONDS:
             processes = self._processes()
+            if (
+                len(processes) - 1 > MAX_PROCESSES
+                and sum(map(_is_alive, processes[1:])) > MAX_PROCESSES
+            ):
+                raise ProcessStopped("threads", "processes")
             cpu, memory, threads, is_queueing = _sample(processes)
             if not self._charge_cpu(usage, cpu) and not is_queueing:
                 # The cap keeps a suspended laptop from counting as the student's sleep.
@@ -137,13 +142,19 @@ class Watchdog:
         return sum(sizes.values())
 
 
+def _is_alive(process: psutil.Process) -> bool:
+    with contextlib.suppress(psutil.Error):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 def _sample(processes: list[psutil.Process]) -> tuple[float, int, int, bool]:
-    """Their CPU time, memory and threads, and whether any is waiting for the machine."""
+    """Their CPU time, memory and extra threads, and whether any is waiting for the machine."""
     cpu, memory, threads, is_queueing = 0.0, 0, 0, False
     for process in processes:
         with contextlib.suppress(psutil.Error), process.oneshot():
             cpu += sum(process.cpu_times()[:4])
-            threads += process.num_threads()
+            threads += process.num_threads() - 1
             # Other systems call a sleeping process "running".
             is_queueing |= sys.platform == "linux" and process.status() in (
                 psutil.STATUS_RUNNING,

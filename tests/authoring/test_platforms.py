@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
+from hosts import HOSTS, as_host
 from installing import git, run, skip_set_up
 from support import ROOT, SAMPLES, grade, skip_unless_ci, tiny_course, write
 
@@ -248,6 +250,7 @@ def test_the_gradescope_zip_runs_in_that_platforms_layout(tmp_path, clean_path):
     assert submit({"essay.pdf": "x"})["tests"][0]["name"].startswith("Needs review")
     if os.geteuid() == 0 and sys.platform == "linux":
         assert submit(flawed, FAIRDEAL_SANDBOX="landlock-0")["score"] == 77.5
+    assert submit(flawed, FAIRDEAL_SANDBOX="unconfined")["score"] == 77.5
     (root / "source/assignment/rubric.yaml").write_text("broken: [")
     assert "not your grade" in submit(flawed)["output"]
 
@@ -281,10 +284,11 @@ def test_the_gradescope_zip_of_other_languages(language, package, installed, tmp
 
     (root / "source/venv").symlink_to(sys.prefix)
     write(root / "submission", work)
-    done = bash("bash source/run_autograder", root, {})
-    results = json.loads((root / "results/results.json").read_bytes())
-    assert_valid_for_gradescope(results)
-    assert (results["score"], results["extra_data"]["status"]) == (1, "graded"), done.stdout
+    for host in ("", *(shlex.join(as_host(name)) for name in HOSTS)):
+        done = bash(f"{host} bash source/run_autograder", root, {})
+        results = json.loads((root / "results/results.json").read_bytes())
+        assert_valid_for_gradescope(results)
+        assert (results["score"], results["extra_data"]["status"]) == (1, "graded"), done.stdout
 
 
 def test_the_gradescope_zip_has_the_data_that_checks_read_but_no_samples(tmp_path):

@@ -164,7 +164,7 @@ def test_weaker_protection_is_recorded_warned_of_and_can_be_refused(tmp_path):
     portable = {"FAIRDEAL_SANDBOX": "portable"}
     refused = grade_in_subprocess("w", *RUBRIC, "--require-sandbox", cwd=tmp_path, env=portable)
     assert refused.returncode == 2 and not (tmp_path / "grade-report").exists()
-    run = grade_in_subprocess("w", *RUBRIC, cwd=tmp_path, env=portable)
+    run = grade_in_subprocess("w", *RUBRIC, "--allow-unconfined", cwd=tmp_path, env=portable)
     assert "Warning: On this system, student code can read and change your files" in run.stderr
     assert (results(tmp_path)["score"], results(tmp_path)["protection"]["level"]) == (
         10,

@@ -138,10 +138,13 @@ def test_on_one_core_few_open_files_are_enough(make, most):
 @pytest.mark.parametrize(
     ("found", "level", "gaps"),
     [
-        ({"landlock": 6, "seccomp": True}, "full", 0),
-        ({"landlock": 2, "seccomp": True}, "partial", 1),
+        ({"landlock": 6, "seccomp": True, "listener": True}, "full", 0),
+        ({"landlock": 6, "seccomp": True}, "partial", 1),
+        ({"landlock": 3, "seccomp": True}, "partial", 2),
+        ({"landlock": 2, "seccomp": True, "listener": True}, "partial", 1),
+        ({"seatbelt": True}, "partial", 1),
         ({"landlock": 6}, "partial", 1),
-        ({"seccomp": True, "unprivileged": True}, "partial", 1),
+        ({"seccomp": True, "unprivileged": True}, "partial", 3),
         ({}, "limits only", 2),
     ],
 )

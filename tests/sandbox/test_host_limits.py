@@ -56,3 +56,15 @@ def test_a_failure_on_a_full_disk_is_for_review_but_a_pass_stands(make, monkeypa
     failed, passed = (assignment.grade(f"def f(): return {value}") for value in (0, 1))
     assert (failed.status, passed.status, passed.score) == ("review", "graded", 10)
     assert "is full" in failed.criteria[0].checks[0].message
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only a fork inherits the patch")
+def test_a_child_process_that_may_have_met_a_full_disk_is_for_review(make, monkeypatch):
+    """It has removed its file by the time that we look, and its message went to the check."""
+    assignment = make("import subprocess\ndef test_it():\n import work\n assert subprocess.call(['false']) == 0")  # fmt: skip
+    assert assignment.grade("").status == "graded"
+    monkeypatch.setattr(
+        shutil, "disk_usage", lambda path: SimpleNamespace(free=5 << 20, total=2**30)
+    )
+    result = assignment.grade("")
+    assert result.status == "review" and "is full" in result.criteria[0].checks[0].message

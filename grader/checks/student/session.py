@@ -44,6 +44,7 @@ class StudentSession:
         is_listing: bool = False,
         shares_process: bool = False,
         is_confirming: bool = False,
+        may_start_processes: bool = False,
     ) -> None:
         """With `is_listing`, check files are only imported, to learn which checks they hold.
 
@@ -51,6 +52,7 @@ class StudentSession:
         With `is_confirming`, checks that ran together are run apart, and tables cross as copies.
         """
         self.is_confirming = is_confirming
+        self._may_start_processes = may_start_processes
         self.shares_process = shares_process
         self.files = files
         self.limits = limits
@@ -159,7 +161,10 @@ class StudentSession:
             cause, message = "", failure.text
         else:
             return
-        if problem := find_host_problem(cause, message, self.limits, self.workdir.path.parent):
+        folder = self.workdir.path.parent
+        if problem := find_host_problem(
+            cause, message, self.limits, folder, self._may_start_processes
+        ):
             self.recording.abort = AbortReason("fault", problem)
 
     def abort(self, reason: AbortReason) -> NoReturn:

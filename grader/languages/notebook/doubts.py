@@ -14,7 +14,7 @@ _LOOK = "A person must look."
 def about_a_pass(kernel: Kernel, makers: Sequence[Sequence[Cell]], place: Place) -> str:
     """`makers` has, for each name that the check used, the cells that make it."""
     for cells in (each for each in makers if len(each) > 1):
-        if cells[-1].number in kernel.stopped_cells:
+        if cells[-1].number in kernel.stopped_cells | kernel.unrun_cells:
             return f"Cell {cells[-1].number} was left out, so this saw an earlier answer. {_LOOK}"
         if not place.is_sure and place.position == len(kernel.cells):
             return f"The cell that ends this question is gone, so a later answer counted. {_LOOK}"
@@ -29,6 +29,8 @@ def about_a_failure(
     failed: Cell | None,
 ) -> str:
     """`failed` is the cell whose error left the check without a name."""
+    if unrun := [number for number in kernel.unrun_cells if number <= place.position]:
+        return f"The notebook ran out of time before cell {min(unrun)}. {_LOOK}"
     if not place.is_sure:
         return f"The cell that ends this question was deleted, moved or copied. {_LOOK}"
     involved = {cell.number for cell in (failed, *(it[-1] for it in makers if it)) if cell}

@@ -66,6 +66,11 @@ def notes_on(kernel: Kernel) -> list[str]:
         notes.append(f"Cell {number} {_ENDINGS.get(error.cause, raised)}.")
     if len(kernel.errors) > _MAX_NOTES:
         notes.append(f"In all, {len(kernel.errors)} cells did not finish.")
+    if kernel.unrun_cells:
+        first = min(kernel.unrun_cells)
+        notes.append(
+            f"The notebook as a whole ran for too long, so it was ended before cell {first}."
+        )
     if kernel.skipped:
         numbers = listing(map(str, sorted(kernel.skipped)))
         cells = "cell" if len(kernel.skipped) == 1 else "cells"

@@ -47,6 +47,9 @@ class Kernel:
         self._limits = limits
         self._states: dict[int, State] = {}
         self.stopped_cells: set[int] = set()  # They ended their process, and are left out.
+        self.unrun_cells: set[int] = set()  # The notebook as a whole had no time left for them.
+        self._seconds: dict[int, float] = {}  # What each cell took when it first ran.
+        self._seconds_lost = 0.0  # What it took to run cells again, after a later one was stopped.
         self.usage = Usage(limits)
         self.shared_proxies = SharedProxies(self.operate)
 
@@ -79,7 +82,7 @@ class Kernel:
         """If a cell has to be stopped, the others are run again without it."""
         while True:
             start = self._latest_before(position)
-            if self._run_cells(start.process, self.cells[start.position : position]):
+            if self._run_cells(start, position):
                 return State(position, start.process, self._sandbox.workdir.contents())
 
     def _latest_before(self, position: int) -> State:
@@ -96,22 +99,49 @@ class Kernel:
         process.request("invoke", CHILD, "begin", (module, self._path))
         return State(0, process, self.files)
 
-    def _run_cells(self, process: StudentProcess, cells: list[Cell]) -> bool:
-        for cell in cells:
-            if cell.kind != "code" or cell.number in self.stopped_cells:
+    def _run_cells(self, start: State, position: int) -> bool:
+        """False if the process can go no further, and another has to go on."""
+        process = start.process
+        for cell in self.cells[start.position : position]:
+            if cell.number in self.stopped_cells:
+                if cell.number < position and self._keep(process, cell.number):
+                    return False
                 continue
-            try:
-                self._run_cell(process, cell)
-            except ProcessStopped as stop:
-                process.end()
-                if stop.cause == "fault":
-                    raise
-                self.stopped_cells.add(cell.number)
-                reason = AbortReason(stop.cause, stop.detail, stop.places, limits=self._limits)
-                self.errors[cell.number] = reason
+            if cell.kind != "code" or not self._has_time_for(cell):
+                continue
+            if not (self._try_cell(process, cell) and self._take_plots(process, cell)):
+                lost = range(start.position + 1, cell.number)
+                self._seconds_lost += sum(self._seconds.get(number, 0) for number in lost)
                 return False
-            if not self._take_plots(process, cell):
-                return False
+        return True
+
+    def _keep(self, process: StudentProcess, position: int) -> bool:
+        """Keep the state after a stopped cell, so that the next one costs no run from the top."""
+        if position != max(self.stopped_cells) or position in self._states:
+            return False
+        if process.can_be_copied():
+            self._states[position] = State(position, process, self._sandbox.workdir.contents())
+        return position in self._states
+
+    def _has_time_for(self, cell: Cell) -> bool:
+        spent = sum(self._seconds.values()) + self._seconds_lost
+        if cell.number not in self._seconds and spent > self._limits.notebook_seconds:
+            self.unrun_cells.add(cell.number)
+        return cell.number not in self.unrun_cells
+
+    def _try_cell(self, process: StudentProcess, cell: Cell) -> bool:
+        try:
+            self._run_cell(process, cell)
+        except ProcessStopped as stop:
+            process.end()
+            if stop.cause == "fault":
+                raise
+            self.stopped_cells.add(cell.number)
+            reason = AbortReason(stop.cause, stop.detail, stop.places, limits=self._limits)
+            self.errors[cell.number] = reason
+            return False
+        finally:
+            self._seconds.setdefault(cell.number, self.usage.wall_seconds)
         return True
 
     def _run_cell(self, process: StudentProcess, cell: Cell) -> None:

@@ -12,6 +12,7 @@ from grader.text import decode, unify_line_ends
 
 _MAX_PROSE = 4000
 _MAX_CODE = 1024**2
+_COST_OF_A_CELL = 20  # Even an empty cell takes work.
 _EXPORTED_CELL = re.compile(r"^# (?:%%(.*)|In\[[ \d]*\]:)\n", re.MULTILINE)
 # These only wrap the code below them. It is kept as Python, so that its lines can be shown.
 _WRAPPING_MAGIC = re.compile(r"\A(\s*)(%%(?:time\b|prun\b|capture(?= *\n)))")
@@ -42,6 +43,7 @@ def raw_cells(data: bytes) -> list[dict[str, Any]]:
 
 
 def _cells_of_script(text: str) -> list[dict[str, Any]]:
+    _require_small(len(text))
     first, *rest = _EXPORTED_CELL.split(text)
     pairs = [("", first), *zip(rest[::2], rest[1::2], strict=True)]
     cells = []
@@ -59,10 +61,16 @@ def _cells_of_script(text: str) -> list[dict[str, Any]]:
 
 def read_cells(data: bytes) -> list[Cell]:
     """Raises Unreadable."""
-    cells = list(map(cell_from, raw_cells(data)))
-    if sum(len(cell.python) for cell in cells) > _MAX_CODE:
+    cells = raw_cells(data)
+    code = (cell["source"] for cell in cells if cell.get("cell_type") == "code")
+    _require_small(sum(map(len, code)) + _COST_OF_A_CELL * len(cells))
+    return list(map(cell_from, cells))
+
+
+def _require_small(code_size: int) -> None:
+    """This comes before any parsing, which takes hundreds of times the memory of the text."""
+    if code_size > _MAX_CODE:
         raise Unreadable("a notebook with over 1 MB of code")
-    return cells
 
 
 def cell_from(raw: dict[str, Any]) -> Cell:

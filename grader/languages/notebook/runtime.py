@@ -113,5 +113,7 @@ class NotebookRuntime(PythonRuntime):
         evidence.doubt = evidence.doubt or doubt
         for error in kernel.errors.values():
             folder = self.setup.scratch
-            if problem := find_host_problem(error.cause, error.detail, self.setup.limits, folder):
+            if problem := find_host_problem(
+                error.cause, error.detail, self.setup.limits, folder, True
+            ):
                 evidence.abort = AbortReason("fault", problem)

@@ -76,7 +76,7 @@ class PythonRuntime(Runtime):
     def start_sandbox(self, program: ChildProgram, workdir: Workdir) -> Sandbox:
         setup = self.setup
         self.sandboxes.append(
-            Sandbox(program, setup.limits, workdir, [*setup.secrets, setup.scratch])
+            Sandbox(program, setup.limits, workdir, [*setup.secrets, setup.scratch], setup.seatbelt)
         )
         return self.sandboxes[-1]
 

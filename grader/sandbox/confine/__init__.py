@@ -1,7 +1,6 @@
 """Confine a newly forked process as far as this kernel allows, and say how far that is."""
 
 import os
-import re
 import resource
 import socket
 from functools import partial
@@ -9,22 +8,28 @@ from typing import Any, NamedTuple
 
 from grader.model.limits import MAX_OPEN_FILES, MEGABYTE, Limits
 
-from . import compat, landlock, libc, seccomp
+from . import compat, family, landlock, libc, seccomp
 from .libc import Step
 
 # From this version on, Landlock also covers signals; below it, root is not trusted to it.
 _COMPLETE_LANDLOCK = 6
-_FAMILIES_SINCE = [5, 5]  # An older kernel cannot let a call go on once it has asked about it.
+_OPEN_FILES_FOR_FAMILIES = 1024  # Each process that a check starts may take a few.
+_SPARE_TASKS = 2000  # Several workers' checks share these.
 
 
 class Confinement(NamedTuple):
     steps: list[Step]  # What each new process does to itself. The seccomp filter comes last.
     protections: dict[str, Any]  # What the kernel was seen to enforce.
 
+    @property
+    def gives_a_listener(self) -> bool:
+        return bool(self.protections.get("listener") and self.protections["may_start_processes"])
+
 
 def plan_confinement(limits: Limits, config: dict[str, Any]) -> Confinement:
     """Use each protection that a trial process shows to work. The fork server calls this once."""
     mode, may_start_processes = config["mode"], config["may_start_processes"]
+    open_files = _OPEN_FILES_FOR_FAMILIES if may_start_processes else MAX_OPEN_FILES
     steps: list[Step] = [
         # With a process group, the processes that it starts can be ended along with it.
         partial(os.setpgid, 0, 0),
@@ -33,7 +38,7 @@ def plan_confinement(limits: Limits, config: dict[str, Any]) -> Confinement:
         partial(_limit, resource.RLIMIT_CPU, int(40 * limits.backstop_seconds)),
         partial(_limit, resource.RLIMIT_CORE, 0),
         partial(_limit, resource.RLIMIT_FSIZE, limits.largest_file_bytes + 1),
-        partial(_limit, resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
+        partial(_limit, resource.RLIMIT_NOFILE, open_files),
     ]
     if mode == "unconfined":
         return Confinement(steps, {})
@@ -53,15 +58,21 @@ def plan_confinement(limits: Limits, config: dict[str, Any]) -> Confinement:
     if files and not _blocks(files, lambda: os.listdir("/")):
         abi, files = 0, []
     may_truncate = abi >= 3  # Landlock 3 guards truncation.
-    calls = seccomp.prepare(may_truncate, may_start_processes=False)
+    calls = seccomp.prepare(may_truncate, "refused")
     if calls and not _blocks(calls, lambda: socket.socket(socket.AF_UNIX), os.fork):
         calls = []
-    has_family = bool(calls) and may_start_processes and _kernel_version() >= _FAMILIES_SINCE
-    if has_family:
-        calls = seccomp.prepare(may_truncate, may_start_processes=True)
+    has_listener = bool(calls) and family.can_listen(
+        *seccomp.prepare(may_truncate, "with a listener")
+    )
+    if calls and may_start_processes:
+        calls = seccomp.prepare(
+            may_truncate, "with a listener" if has_listener else "without a listener"
+        )
+        if not has_listener:  # The watchdog polls, and a fork bomb is faster.
+            steps.append(partial(_limit, resource.RLIMIT_NPROC, _tasks_now() + _SPARE_TASKS))
     as_nobody = (
         os.geteuid() == 0
-        and (abi < _COMPLETE_LANDLOCK or not calls)
+        and (abi < _COMPLETE_LANDLOCK or not has_listener)
         and _blocks([libc.become_nobody], lambda: os.setuid(0))
     )
     if calls:
@@ -73,11 +84,17 @@ def plan_confinement(limits: Limits, config: dict[str, Any]) -> Confinement:
     steps += [libc.drop_capabilities, libc.die_with_parent, *files, *calls]
     compat.keep_interpreter_reachable(as_nobody)
     protections = {"landlock": abi, "seccomp": bool(calls), "unprivileged": as_nobody}
-    return Confinement(steps, {**protections, "family": has_family})
+    protections |= {
+        "listener": has_listener,
+        "may_start_processes": may_start_processes or not calls,
+    }
+    return Confinement(steps, protections)
 
 
-def _kernel_version() -> list[int]:
-    return [int(part) for part in re.findall(r"\d+", os.uname().release)[:2]]
+def _tasks_now() -> int:
+    """RLIMIT_NPROC counts all of a user's processes and threads, which are at most this many."""
+    with open("/proc/loadavg") as load:
+        return int(load.read().split()[3].partition("/")[2])
 
 
 def _limit(which: int, value: int) -> None:

@@ -1,8 +1,9 @@
 """A seccomp filter that lists what ordinary Python needs and refuses every other system call.
 
 So there are no sockets, new processes, signals to others, tracing, links or changes of
-mode, and a call that a later kernel adds is refused too. A second form of the filter lets a process
-start others, which inherit it; `family` then decides on each fork and each signal.
+mode, and a call that a later kernel adds is refused too. Two more forms of the filter let a process
+start others, which inherit it. With a listener, `family` decides on each fork and each signal.
+Without one, forks are allowed, and so are signals to the process ids that its own may have.
 """
 
 import ctypes
@@ -10,6 +11,8 @@ import errno
 import os
 import struct
 from functools import cache, partial
+from pathlib import Path
+from typing import Literal
 
 from . import libc
 
@@ -55,7 +58,11 @@ _MACHINES = {"x86_64": (1, 0xC000003E), "aarch64": (2, 0xC00000B7)}
 _LOAD, _IF_EQUAL, _IF_ABOVE, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x25, 0x45, 0x06
 _ALLOW, _ASK, _ERRNO, _KILL = 0x7FFF0000, 0x7FC00000, 0x00050000, 0x80000000
 _NUMBER, _ARCHITECTURE, _ARGUMENTS = 0, 4, 16
-_OWN_PID = 0x7EADBEEF  # Each child replaces this with its process id.
+# Each child replaces these with its process id, and with the last ids that it may signal.
+_OWN_PID, _LAST_PID, _LAST_WRAPPED_PID = 0x7EADBEEF, 0x7EADBEF0, 0x7EADBEF1
+_RESERVED_PIDS = 300  # When process ids run out, the kernel goes on from here.
+_PID_WINDOW = 8192
+_CLONE_OUTSIDE = 0x7E028000  # The flags for a new namespace, and CLONE_PARENT.
 _CLONE_THREAD, _SIGKILL = 0x10000, 9
 _STREAM_TYPES = (1, 1 | os.O_CLOEXEC, 1 | os.O_CLOEXEC | os.O_NONBLOCK)
 # Duplicating, flags and locks. Not F_SETOWN, which aims signals at another process.
@@ -63,6 +70,8 @@ _FCNTL_COMMANDS = (0, 1, 2, 3, 4, 5, 6, 7, 1030)
 # TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIONCLEX, FIOCLEX
 _IOCTL_COMMANDS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)
 _SET_FILTER, _NEW_LISTENER = 1, 8
+
+Forks = Literal["refused", "with a listener", "without a listener"]
 
 
 def _instruction(code: int, value: int, if_true: int = 0, if_false: int = 0) -> bytes:
@@ -105,13 +114,39 @@ def _search(ranges: list[tuple[int, bytes]]) -> bytes:
     return test + below + _search(ranges[middle:])
 
 
-def _for_families() -> dict[str, bytes]:
+def _signal_to_own_family(signal_argument: int) -> bytes:
+    """A process that it starts gets one of the next ids. So may a stranger, but no older one."""
+    allow, refuse = _instruction(_RETURN, _ALLOW), _refuse()
+    to_itself = _never(signal_argument, _SIGKILL) + allow
+    program = _instruction(_LOAD, _ARGUMENTS) + _instruction(
+        _IF_EQUAL, _OWN_PID, 0, len(to_itself) // 8
+    )
+    program += to_itself
+    # The test is unsigned, so the first one also refuses -1 and every group.
+    for bound, action in (
+        (_LAST_PID, refuse),
+        (_OWN_PID, allow),
+        (_LAST_WRAPPED_PID, refuse),
+        (_RESERVED_PIDS - 1, allow),
+    ):
+        program += _instruction(_IF_ABOVE, bound, 0, 1) + action
+    return program + refuse
+
+
+def _for_families(has_listener: bool) -> dict[str, bytes]:
     ask, allow = _instruction(_RETURN, _ASK), _instruction(_RETURN, _ALLOW)
-    is_thread = _instruction(_LOAD, _ARGUMENTS) + _instruction(_IF_ANY_BIT, _CLONE_THREAD, 1)
+    start = ask if has_listener else allow
+    stays_inside = _instruction(_LOAD, _ARGUMENTS) + _instruction(_IF_ANY_BIT, _CLONE_OUTSIDE, 0, 1)
     return {
         **dict.fromkeys(_numbers(_FOR_FAMILIES), allow),
-        **dict.fromkeys(("fork", "vfork", "kill", "tgkill"), ask),
-        "clone": is_thread + ask + allow,
+        **dict.fromkeys(("fork", "vfork"), start),
+        "clone": stays_inside
+        + _refuse()
+        + _instruction(_IF_ANY_BIT, _CLONE_THREAD, 1)
+        + start
+        + allow,
+        "kill": ask if has_listener else _signal_to_own_family(1),
+        "tgkill": ask if has_listener else _signal_to_own_family(2),
         # These report success and do nothing, so that ordinary programs go on working.
         **dict.fromkeys(("setpgid", "setsid", "chmod", "fchmod", "fchmodat"), _refuse(0)),
         "seccomp": _refuse(),
@@ -119,7 +154,7 @@ def _for_families() -> dict[str, bytes]:
     }
 
 
-def _program(may_truncate: bool, may_start_processes: bool) -> bytes:
+def _program(may_truncate: bool, forks: Forks) -> bytes:
     rules = {
         **dict.fromkeys(_numbers(_ALLOWED), _instruction(_RETURN, _ALLOW)),
         "clone": _only(0, _CLONE_THREAD, test=_IF_ANY_BIT),
@@ -133,8 +168,8 @@ def _program(may_truncate: bool, may_start_processes: bool) -> bytes:
         "kill": _never(1, _SIGKILL) + _only(0, _OWN_PID),
         "tgkill": _never(2, _SIGKILL) + _only(0, _OWN_PID),
     }
-    if may_start_processes:
-        rules.update(_for_families())
+    if forks != "refused":
+        rules.update(_for_families(has_listener=forks == "with a listener"))
     actions = {at: rules[name] for name, at in _numbers(_KNOWN).items() if name in rules}
     ranges: list[tuple[int, bytes]] = []
     for number in range(max(actions) + 2):
@@ -150,19 +185,29 @@ def _program(may_truncate: bool, may_start_processes: bool) -> bytes:
     )
 
 
-def _install(program: bytes, flags: int) -> int:
-    program = program.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
+def _install(program: bytes, flags: int, most_pids: int) -> int:
+    last = os.getpid() + _PID_WINDOW
+    wrapped = _RESERVED_PIDS + last - most_pids if last > most_pids else 0
+    for mark, pid in ((_OWN_PID, os.getpid()), (_LAST_PID, last), (_LAST_WRAPPED_PID, wrapped)):
+        program = program.replace(struct.pack("I", mark), struct.pack("I", pid))
     buffer = ctypes.create_string_buffer(program)
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(buffer))
     return libc.call("syscall", _numbers(_KNOWN)["seccomp"], _SET_FILTER, flags, header)
 
 
-def prepare(may_truncate: bool, may_start_processes: bool) -> list[libc.Step]:
+def prepare(may_truncate: bool, forks: Forks) -> list[libc.Step]:
     """The step that puts a process under the filter, or none on a machine that we do not know.
 
-    With `may_start_processes`, the step gives the descriptor that a `Family` listens on.
+    With a listener, the step gives the descriptor that a `Family` listens on.
     """
     if os.uname().machine not in _MACHINES or struct.calcsize("P") != 8:
         return []
-    flags = _NEW_LISTENER if may_start_processes else 0
-    return [partial(_install, _program(may_truncate, may_start_processes), flags)]
+    flags = _NEW_LISTENER if forks == "with a listener" else 0
+    return [partial(_install, _program(may_truncate, forks), flags, _most_pids())]
+
+
+def _most_pids() -> int:
+    try:
+        return int(Path("/proc/sys/kernel/pid_max").read_text())
+    except OSError:
+        return 1 << 22  # No kernel allows more.

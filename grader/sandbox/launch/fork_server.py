@@ -80,7 +80,7 @@ class _ForkServer:
         self._children[lifeline] = pid
         theirs.close()
         with ours:
-            if self._confinement.protections.get("family"):
+            if self._confinement.gives_a_listener:
                 for listener in socket.recv_fds(ours, 1, 1)[1]:
                     self._families[lifeline] = Family(pid, listener)
         _answer(lifeline, pid)
@@ -95,7 +95,7 @@ class _ForkServer:
                 os.close(fd)
             with server:
                 *_, listener = (step() for step in self._confinement.steps)
-                if self._confinement.protections.get("family"):
+                if self._confinement.gives_a_listener:
                     socket.send_fds(server, [b"+"], [listener])
                     os.close(listener)  # With it, the process could allow its own calls.
             self._run_child()

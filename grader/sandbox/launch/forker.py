@@ -21,17 +21,14 @@ from grader.model.limits import Limits
 from grader.sandbox.errors import ProcessStopped
 from grader.sandbox.output_file import OutputFile
 
-from .interpreter import PACKAGE, START_SECONDS, ChildProgram, Interpreter, Started, search_path
+from .interpreter import START_SECONDS, ChildProgram, Interpreter, Started, hidden_paths
 
 
 class Forker:
     def __init__(
         self, program: ChildProgram, limits: Limits, folder: Path, secrets: list[Path], mode: str
     ) -> None:
-        # Any installed copy of this package carries the bundled assignment's answers.
-        copies = [Path(entry, PACKAGE.name) for entry in search_path()]
-        hidden = [str(path.resolve()) for path in (*secrets, PACKAGE, *copies) if path.exists()]
-        self._config = {"secrets": hidden, "mode": mode}
+        self._config = {"secrets": hidden_paths(secrets), "mode": mode}
         self._interpreter = Interpreter(program, limits, folder)
         self._folder = folder
         self._start_server()

@@ -60,6 +60,12 @@ def search_path() -> list[str]:
     return list(dict.fromkeys([*standard, *extensions, *in_use]))
 
 
+def hidden_paths(secrets: list[Path]) -> list[str]:
+    """Any installed copy of this package carries the bundled assignment's answers too."""
+    copies = [Path(entry, PACKAGE.name) for entry in search_path()]
+    return [str(path.resolve()) for path in (*secrets, PACKAGE, *copies) if path.exists()]
+
+
 class Interpreter:
     """Made before any check runs, since a check may change the environment or `sys.path`."""
 

@@ -18,7 +18,7 @@ from time import process_time
 from typing import Any, NoReturn
 
 from grader.model.limits import Limits
-from grader.sandbox import host_limits
+from grader.sandbox import host_limits, seatbelt
 from grader.sandbox.channel import READY, Channel
 
 if sys.platform == "linux":
@@ -46,13 +46,14 @@ def main() -> None:
         os._exit(0)
 
     if "port" in config:
-        _serve_once(config["port"], line, run_child)
+        _serve_once(config, line, run_child)
     elif sys.platform == "linux":
         with contextlib.suppress(ConnectionError):  # The grader ended before it needed us.
             serve_forks(config, limits, line, run_child)
 
 
-def _serve_once(port: int, line: socket.socket, run_child: Callable[[], Any]) -> None:
+def _serve_once(config: dict[str, Any], line: socket.socket, run_child: Callable[[], Any]) -> None:
+    port = config["port"]
     line.connect(("127.0.0.1", port))
     line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     lifeline = socket.create_connection(("127.0.0.1", port))
@@ -67,4 +68,6 @@ def _serve_once(port: int, line: socket.socket, run_child: Callable[[], Any]) ->
         os._exit(1)
 
     threading.Thread(target=dump_stack_and_exit, daemon=True).start()
+    if config["seatbelt"]:  # If this fails, the process ends before it has run any student's code.
+        seatbelt.enter(config["seatbelt"], seatbelt.profile_for(config))
     run_child()

@@ -17,7 +17,7 @@ from grader.model.limits import Limits
 from grader.sandbox.errors import ProcessStopped
 from grader.sandbox.output_file import OutputFile
 
-from .interpreter import START_SECONDS, ChildProgram, Interpreter, Started
+from .interpreter import START_SECONDS, ChildProgram, Interpreter, Started, hidden_paths
 
 _MOST_AHEAD = 4
 
@@ -25,24 +25,32 @@ _MOST_AHEAD = 4
 class Spawner:
     """Starting an interpreter takes longer than most checks, so spare cores start the next ones."""
 
-    def __init__(self, program: ChildProgram, limits: Limits, folder: Path) -> None:
+    def __init__(
+        self,
+        program: ChildProgram,
+        limits: Limits,
+        folder: Path,
+        secrets: list[Path],
+        seatbelt: str,
+    ) -> None:
+        self._config = {"seatbelt": seatbelt, "secrets": hidden_paths(secrets)}
         self._interpreter = Interpreter(program, limits, folder)
         self._folder = folder
         self._ahead: deque[_Launch] = deque()
         self._taken = 0
 
     def wait_until_ready(self) -> dict[str, Any]:
-        return {}
+        return {"seatbelt": bool(self._config["seatbelt"])}
 
     def start(self) -> Started:
         self._taken += 1
         spares = min(self._taken, (os.cpu_count() or 1) - 1, _MOST_AHEAD)
         while len(self._ahead) <= spares:
-            self._ahead.append(_Launch(self._interpreter, self._folder.parent))
+            self._ahead.append(_Launch(self._interpreter, self._folder.parent, self._config))
         try:
             return self._ahead.popleft().connect()
         except ProcessStopped:  # The folders may have been reset while it was starting.
-            return _Launch(self._interpreter, self._folder.parent).connect()
+            return _Launch(self._interpreter, self._folder.parent, self._config).connect()
 
     def close(self) -> None:
         while self._ahead:
@@ -52,7 +60,7 @@ class Spawner:
 class _Launch:
     """A new process. It connects over the loopback interface, and proves itself with a token."""
 
-    def __init__(self, interpreter: Interpreter, scratch: Path) -> None:
+    def __init__(self, interpreter: Interpreter, scratch: Path, config: dict[str, Any]) -> None:
         self._token = os.urandom(16).hex()
         with contextlib.ExitStack() as held:
             self._listener = held.enter_context(socket.create_server(("127.0.0.1", 0)))
@@ -60,7 +68,7 @@ class _Launch:
                 held.enter_context(contextlib.closing(OutputFile(scratch))) for _ in range(3)
             ]
             self._process = interpreter.start(
-                {"port": self._listener.getsockname()[1]},
+                {**config, "port": self._listener.getsockname()[1]},
                 {"FAIRDEAL_TOKEN": self._token},
                 stdin=self._streams[0].fd,
                 stdout=self._streams[1].fd,

@@ -14,6 +14,8 @@ import psutil
 from grader.errors import UsageError
 from grader.files import write_whole
 from grader.languages.protocol import Setup
+from grader.sandbox.errors import ProcessStopped
+from grader.sandbox.process import require_start
 from grader.text import shorten
 
 from .tools import Run, Tools
@@ -128,8 +130,14 @@ class Toolchain:
             self._abilities = msgspec.msgpack.decode(path.read_bytes(), type=_Abilities)
             return
         files = {"support.c": _SUPPORT.read_bytes(), "trial.h": b"int main(void) { return 0; }\n"}
-        with self.tools.among(files) as run:
-            self._try(run, can_start)
+        require_start(self.tools.sandbox)
+        try:
+            with self.tools.among(files) as run:
+                self._try(run, can_start)
+        except ProcessStopped as stop:
+            how = f"{stop.cause} {stop.detail}".strip()
+            detail = f"{self.compiler[0]} was stopped in the sandbox, on an empty program ({how})"
+            raise ProcessStopped("fault", detail) from None
         if not self.lacks_sanitizers:  # They may be installed by the next run.
             with contextlib.suppress(UsageError):  # A read-only assignment is only slower.
                 write_whole(path, msgspec.msgpack.encode(self._abilities))

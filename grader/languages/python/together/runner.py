@@ -150,7 +150,8 @@ class TogetherRunner:
     def _excused(self, evidence: CheckEvidence) -> CheckEvidence:
         protections = self.sandbox.wait_until_ready()
         error = evidence.abort or evidence.failure
-        is_too_old = protections.get("seccomp") and not protections.get("family")
-        if is_too_old and error and error.exception == "PermissionError":
-            evidence.abort = AbortReason("fault", "starting a process needs Linux 5.5 or later")
+        # With no listener, the checks of all workers share one allowance of processes.
+        is_shared = protections.get("seccomp") and not protections["listener"]
+        if is_shared and error and error.exception == "BlockingIOError":
+            evidence.abort = AbortReason("fault", "this machine could start no more processes")
         return evidence
