@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.checks.source.material import Audience, inseparable
+from grader.checks.source.statements import CheckFiles
 from grader.errors import UsageError
 from grader.grading.grader import Grader
-from grader.grading.materials import doubt_about
+from grader.grading.supplies import doubt_about
 from grader.model.check import Check
 from grader.rubric import read_rubric
 from grader.sandbox.scratch import Scratch
@@ -31,8 +32,8 @@ def visible_files(grader: Grader, left_out: set[str], student_rubric: bytes) -> 
     """`left_out` names the criteria whose checks students must not get."""
     shown = [it for it, names in grader.checks.items() if set(names) - left_out and not it.hidden]
     secrets = [check for check in grader.checks if check not in shown]
-    _refuse_mixed_checks(shown, secrets)
     files = grader.worker.runtime.check_files
+    _refuse_mixed_checks(files, shown, secrets)
     audience = Audience(files, shown, secrets)
     opened = _opened_on_reference(grader, audience, student_rubric) if grader.reference else None
     material = audience.material(opened)
@@ -52,17 +53,17 @@ def _in_tree(name: str) -> str:
     return posixpath.normpath(f"assignment/checks/{name}")
 
 
-def _refuse_mixed_checks(shown: list[Check], secrets: list[Check]) -> None:
+def _refuse_mixed_checks(files: CheckFiles, shown: list[Check], secrets: list[Check]) -> None:
     cases = {check.id for check in secrets if check.program}
     if shared := [check.id for check in shown if check.program and check.id in cases]:
         raise UsageError(
             f"The case {shared[0]} is visible, but a criterion that students must not get has it "
             "too. Give that criterion a folder of its own."
         )
-    if mixed := sorted(check.function for check in inseparable(shown, secrets)):
+    if mixed := sorted(check.function for check in inseparable(files, shown, secrets)):
         raise UsageError(
-            f"Students would get {mixed[0]}, but some of its cases are hidden. Give those a "
-            "function of their own."
+            f"Students would get {mixed[0]}, but the same code also makes hidden checks. Give "
+            "those a function or a file of their own."
         )
 
 
@@ -77,7 +78,7 @@ def _refuse_uncounted_checks(grader: Grader, code: Tree) -> None:
 def _opened_on_reference(grader: Grader, audience: Audience, student_rubric: bytes) -> set[str]:
     """Run the checks as students will have them, but with every data file within their reach."""
     rubric, files = grader.rubric, grader.worker.runtime.check_files
-    everything = audience.material(files.paths)
+    everything = audience.with_every_file()
     tree = {_in_tree(name): content for name, content in everything.code.items()}
     tree |= {_in_tree(name): files.paths[name].read_bytes() for name in everything.data}
     tree |= read_tree(rubric.template_folder, "student_template/")

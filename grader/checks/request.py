@@ -15,6 +15,7 @@ class Given(NamedTuple):
     files: Files  # By their path from the folder of checks.
     names_the_work: bool = False  # Whether it may look for the student's files near its own.
     has_secret_setup: bool = False  # Whether its file also holds checks that it may not show.
+    may_lack_a_step: bool = False  # No reference shows that what was cut out is not needed.
     problem: str = ""  # Why it cannot go in.
 
 

@@ -157,7 +157,8 @@ class _Run:
         self._reads = Reads(runner.runtime.check_files, plan, request.read_limits)
         self._session = cache(partial(runner.session, request.files, request.limits))
         # A confirmation has a budget of its own, so that it takes no time from the verdict.
-        self._budgets = {way: Budgets(request.limits, plan) for way in (False, True)}
+        self._budgets = dict.fromkeys(_Way, Budgets(request.limits, plan))
+        self._budgets[_Way.CONFIRMING] = Budgets(request.limits, plan)
 
     def all_checks(self) -> Iterator[tuple[Check, CheckEvidence]]:
         request = self._request
@@ -168,7 +169,7 @@ class _Run:
         steps += [(self._group_of(it, _Way.CONFIRMING), it) for it in confirmed]
         confirmations: dict[Check, CheckEvidence] = {}
         for way, check, evidence in self._run(steps):
-            self._budgets[way is _Way.CONFIRMING].spend(check, evidence)
+            self._budgets[way].spend(check, evidence)
             if way is not self._way_of(check):
                 confirmations[check] = evidence
                 continue
@@ -202,13 +203,12 @@ class _Run:
         self, group: _Group, checks: list[Check]
     ) -> Iterator[tuple[Check, CheckEvidence]]:
         request, runner = self._request, self._runner
-        is_confirming = group.way is _Way.CONFIRMING
-        limits_for = self._budgets[is_confirming].limits_for
+        limits_for = self._budgets[group.way].limits_for
         session = self._session(
             group.way is not _Way.APART,
             group.until,
             shares_process=request.shares_process,
-            is_confirming=is_confirming,
+            is_confirming=group.way is _Way.CONFIRMING,
         )
         session.is_traced = request.is_traced
         if checks[0].program:

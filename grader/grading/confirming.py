@@ -31,7 +31,7 @@ def confirm_reference(worker: Worker, together: Run) -> None:
         # If a module stays in the student's process, so do its functions that compare.
         if apart.passed and apart.library_object != "module" and apart.bytes_received < _MOST_BYTES:
             together[check].confirmation = apart
-    worker.materials.note_reads(together)
+    worker.supplies.note_reads(together)
 
 
 def with_what_they_need(chosen: Collection[Check], checks: Collection[Check]) -> set[Check]:

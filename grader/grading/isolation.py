@@ -56,7 +56,7 @@ def try_on_reference(worker: Worker, checks: list[Check]) -> Trial:
     files, reasons = worker.assignment.reference_files, reasons_in_source(checks)
     found = worker.run(files, checks, reasons, watched=set(reasons))
     if not worker.runtime.can_run_together:
-        worker.materials.note_reads(found)
+        worker.supplies.note_reads(found)
         stopped = {check: why for check in found if (why := found[check].uncrossable)}
         return Trial(_refuse_if_kept_apart(worker, stopped), found)
     suspects: Reasons = {}
@@ -93,7 +93,7 @@ def try_on_reference(worker: Worker, checks: list[Check]) -> Trial:
         if evidence.passed:
             del reasons[check]
             found[check] = evidence
-    worker.materials.note_reads(found)
+    worker.supplies.note_reads(found)
     confirm_reference(worker, {check: found[check] for check in checks if check in reasons})
     return Trial(reasons, found)
 
@@ -115,7 +115,7 @@ def _run_guarded(
     worker: Worker, files: Files, checks: list[Check], reasons: Reasons, trial: Trial
 ) -> Run:
     """Each check that runs together is confirmed apart, or else is watched."""
-    worker.materials.refuse_doubts([check for check in checks if check in reasons])
+    worker.supplies.refuse_doubts([check for check in checks if check in reasons])
     sure = {check for check in reasons if trial.can_confirm(check)}
     if trial.evidence:
         confirming = with_what_they_need(sure, reasons)

@@ -66,7 +66,7 @@ class ReferenceRuns:
                     key,
                     fingerprint.of_inputs(read),
                     [reasons.get(check, "") for check in checks],
-                    [self._worker.materials.opened.get(check) for check in checks],
+                    [self._worker.supplies.opened.get(check) for check in checks],
                     [msgspec.convert(found[it], _Facts, from_attributes=True) for it in checks],
                 )
                 write_whole(self._path, msgspec.json.encode(passes))
@@ -80,13 +80,13 @@ class ReferenceRuns:
         return None
 
     def _restore(self, checks: list[Check], passes: _Passes) -> Trial:
-        trial, materials = Trial({}, {}), self._worker.materials
+        trial, supplies = Trial({}, {}), self._worker.supplies
         rows = zip(checks, passes.reasons, passes.opened, passes.facts, strict=True)
         for check, reason, opened, facts in rows:
             trial.evidence[check] = msgspec.convert(msgspec.to_builtins(facts), CheckEvidence)
             if reason:
                 trial.reasons[check] = reason
             if opened is not None:
-                materials.opened[check] = opened
-        materials.note_reads(trial.evidence)
+                supplies.opened[check] = opened
+        supplies.note_reads(trial.evidence)
         return trial

@@ -37,9 +37,9 @@ from grader.sandbox.sandbox import can_fork, seatbelt_library
 from grader.sandbox.scratch import Scratch
 
 from .assignment import Assignment
-from .materials import Materials
 from .opened_files import OpenedFiles
 from .protection import describe_protection
+from .supplies import Supplies
 
 _TRIES = 2
 # A fork has only one thread, so libraries that a check loads are asked to start no others.
@@ -80,7 +80,7 @@ class Worker:
                 self.plan = self._make_plan(files)
                 self.files_read = self._opened.take()
             has_reference = assignment.reference is not None
-            self.materials = Materials(self.runtime.check_files, self.plan, has_reference)
+            self.supplies = Supplies(self.runtime.check_files, self.plan, has_reference)
             # A fork would lack any thread that loading the checks has started, and all forks would
             # share the position in any file that it has left open.
             self.forks = can_fork() and _held_resources() <= held_before
@@ -124,14 +124,14 @@ class Worker:
             return {}
         inside = set(together)
         in_sandbox = [check for check in chosen if check in inside]
-        if unseen := self.materials.to_observe(in_sandbox):
+        if unseen := self.supplies.to_observe(in_sandbox):
             reference = self.assignment.reference_files
-            self.materials.note_opened(
+            self.supplies.note_opened(
                 self._run(reference, list(unseen), unseen, watched=set(unseen))
             )
-        found = self._run(files, chosen, self.materials.given_to(in_sandbox), limits, **options)
+        found = self._run(files, chosen, self.supplies.given_to(in_sandbox), limits, **options)
         for check in found.keys() & in_sandbox:
-            found[check].files_read |= self.materials.paths_opened_by(check)
+            found[check].files_read |= self.supplies.paths_opened_by(check)
         return found
 
     def _run(
@@ -174,7 +174,7 @@ class Worker:
         samples = rubric.checks_folder.with_name("samples")
         closed = [rubric.reference_folder, samples, self._scratch, *self.secrets]
         return ReadLimits(
-            self.materials.reads if assignment.reference else None,
+            self.supplies.reads if assignment.reference else None,
             [rubric.template_folder.resolve()],
             [path.resolve() for path in closed],
         )

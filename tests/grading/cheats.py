@@ -167,6 +167,11 @@ pandas.DataFrame.twice = lambda self: self * 2
 class Table(pandas.DataFrame): pass
 def double(t): return Table(t.twice())
 """,
+    "gives a masked array": """
+import numpy
+def values(t): return numpy.ma.masked_invalid(t["v"]).tolist()
+def total(t): return numpy.ma.masked_invalid([t["v"].sum()])[0:1].reshape(())
+""",
     "uses processes": """
 import multiprocessing
 def total(t):

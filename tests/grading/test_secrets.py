@@ -166,3 +166,11 @@ def test_a_check_may_still_read_what_it_reads_on_the_reference(make, tmp_path):
     for _ in range(2):  # The second run remembers the first one's trial of the reference.
         run = grade(assignment.hand_in("def f(): return 6 * 7"), cwd=assignment.root)
         assert "Score: 10 / 10  " in run.stdout
+
+
+def test_a_shared_file_may_be_read_on_a_path_that_the_reference_never_takes(make):
+    helper = "from pathlib import Path\ndef same(a, b): assert a == b, (Path(__file__).parent / 'hint.txt').read_text()"
+    check = "import aid, work\ndef test_it(): aid.same(work.f(), 1)"
+    files = {"aid.py": helper, "test_v.py": check, "test_h.py": check, "hint.txt": "Think again"}
+    result = make(files, criteria=TWO, reference="def f(): return 1").grade("def f(): return 2")
+    assert result.status == "graded" and "Think again" in result.criteria[0].checks[0].message

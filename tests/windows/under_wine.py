@@ -125,8 +125,8 @@ def test_a_small_class(grade, tmp_path):
         "holds-a-file": (f"log = open('log.txt', 'w')\n{RIGHT}", "4"),
     }
     write(tmp_path, SMALL | {f"in/{name}/work.py": it for name, (it, _) in students.items()})
-    grade("class", "in", "--similar")
+    grade("class", "in", "--similar", "--allow-unconfined")
     with (tmp_path / "grade-report/grades.csv").open(encoding="utf-8-sig") as file:
         scores = {row["name"]: row["score"] for row in csv.DictReader(file)}
     assert scores == {name: score for name, (_, score) in students.items()}
-    assert "Graded 0; 6 unchanged" in grade("class", "in")
+    assert "Graded 0; 6 unchanged" in grade("class", "in", "--allow-unconfined")

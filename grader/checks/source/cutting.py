@@ -12,12 +12,10 @@ def only(kept: Collection[Statement], statements: list[Statement], source: bytes
     original = source.decode().split("\n")
     lines = [""] * len(original)
     for group in _by_line(statements):
-        chosen = [statement for statement in group if statement in kept]
-        if chosen == group:
-            for statement in group:
-                _copy(statement, kept, original, lines)
-        elif chosen:  # They share their lines with some that are left out.
-            lines[group[0].node.lineno - 1] = "; ".join(ast.unparse(it.node) for it in chosen)
+        if any(statement in kept for statement in group):
+            span = _span(group, original)
+            lines[span] = original[span]
+            _cut(group, kept, original, lines)
     return ("\n".join(lines).rstrip() + "\n").encode()
 
 
@@ -30,25 +28,47 @@ def _by_line(statements: list[Statement]) -> list[list[Statement]]:
     return [list(group) for _, group in groupby(statements, starts.__getitem__)]
 
 
-def _copy(
-    statement: Statement, kept: Collection[Statement], original: list[str], lines: list[str]
+def _cut(
+    group: list[Statement], kept: Collection[Statement], original: list[str], lines: list[str]
 ) -> None:
-    first, members = _first_line(statement, original), statement.members
-    end = _first_line(members[0], original) if members else statement.node.end_lineno
-    lines[first:end] = original[first:end]
-    for member in members:
-        if member in kept:
-            _copy(member, kept, original, lines)
-    if members and not any(member in kept for member in members):
-        node = members[0].node
-        lines[node.lineno - 1] = original[node.lineno - 1][: node.col_offset] + "pass"
+    """The statements share their lines, which have been copied. Take out what is not kept."""
+    chosen = [statement for statement in group if statement in kept]
+    if chosen == group:
+        for statement in group:
+            _cut_members(statement, kept, original, lines)
+        return
+    span, node, owner = _span(group, original), group[0].node, group[0].owner
+    lines[span] = [""] * (span.stop - span.start)
+    start = _before(node, original)
+    is_in_a_class = owner and isinstance(owner.node, ast.ClassDef) and not start.strip()
+    if chosen or not (owner and is_in_a_class and any(each in kept for each in owner.members)):
+        lines[node.lineno - 1] = start + (
+            "; ".join(ast.unparse(it.node) for it in chosen) or "pass"
+        )
 
 
-def _first_line(statement: Statement, lines: list[str]) -> int:
-    """Its index. The decorators and the comment above a statement belong to it."""
-    node = statement.node
+def _cut_members(
+    owner: Statement, kept: Collection[Statement], original: list[str], lines: list[str]
+) -> None:
+    groups = _by_line(owner.members)
+    if any(member not in kept for member in owner.members):
+        spans = [_span(group, original) for group in groups]
+        for at in range(owner.node.lineno, owner.node.end_lineno or 0):
+            is_between = not any(span.start <= at < span.stop for span in spans)
+            if is_between and original[at].lstrip().startswith("#"):
+                lines[at] = ""
+    for group in groups:
+        _cut(group, kept, original, lines)
+
+
+def _span(group: list[Statement], lines: list[str]) -> slice:
+    """The decorators and the comment above a statement belong to it."""
+    node = group[0].node
     first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ()))) - 1
-    indent = lines[node.lineno - 1][: node.col_offset]
-    while first and lines[first - 1].startswith(f"{indent}#"):
+    while first and lines[first - 1].startswith(f"{_before(node, lines)}#"):
         first -= 1
-    return first
+    return slice(first, group[-1].node.end_lineno)
+
+
+def _before(node: ast.stmt, lines: list[str]) -> str:
+    return lines[node.lineno - 1].encode()[: node.col_offset].decode()

@@ -17,10 +17,17 @@ from grader.model.check import Check
 from .cutting import only
 from .paths import could_mean, texts_in
 from .reach import Reach, reach_of
-from .statements import DEFINITIONS, CheckFiles, Statement
+from .scopes import last_name
+from .statements import DEFINITIONS, SELF, CheckFiles, Statement, root_of
 
 # A statement that changes such a setting serves every check, whoever else uses its values.
 _SETTINGS = re.compile(r"sys\.path|os\.environ|[\w.]+\.(seed|use|set_\w+|\w*filter\w*)\(")
+_STARTS_SOMETHING = {"start", "enterContext", "enterClassContext", "enter_context", "__enter__"}
+# Leaving out a call to one of these changes nothing for the other checks.
+_MAKES_DATA = re.compile(
+    r"[A-Z]\w*|read\w*|loads?|open|range|sorted|list|dict|set|tuple|str|int|float|len|zip|map"
+    r"|enumerate|array|join|dirname|r?glob|split\w*|strip|format|append|extend|items"
+)
 _LONGEST_INDEX = 100_000  # In bytes. A longer file is data, and no list of other files.
 
 
@@ -30,6 +37,7 @@ class Material(NamedTuple):
     code: dict[str, bytes]  # The checks, with their helpers, doctests and cases.
     data: list[str]
     in_doubt: list[str]  # Files that are left out, although the checks may need them.
+    lacks_a_step: bool  # Whether something was cut out that may do more than make data.
 
 
 class Audience:
@@ -53,7 +61,11 @@ class Audience:
                     (in_doubt if self.secrets_could_mean(name) else data).append(name)
             elif name in opened or self._is_plainly_theirs(name, opened):
                 data.append(name)
-        return Material(code, data, in_doubt)
+        return Material(code, data, in_doubt, self._lacks_a_step(code))
+
+    def with_every_file(self) -> Material:
+        """For the run on the reference that shows which files are opened."""
+        return self.material(self._files.paths)
 
     def _is_plainly_theirs(self, name: str, opened: Collection[str]) -> bool:
         """The reference need not open a file that another right answer does, or does so in C."""
@@ -161,7 +173,7 @@ class Audience:
                     continue
                 tried.add(statement)
                 effect = Reach(self._files, reach.source).add([statement])
-                if _is_setting(statement) or self._secret_statements.isdisjoint(effect.statements):
+                if self._keeps(statement, effect):
                     effects[statement] = effect
                     pending.append(effect)
         return effects
@@ -169,36 +181,85 @@ class Audience:
     def _may_matter_to(self, reach: Reach) -> Iterator[Statement]:
         yield from reach.could_look_up()
         for statement in reach.statements:
-            yield from (member for member in statement.members if not member.is_test)
+            yield from (it for it in statement.members if not it.is_test and not it.asked_as)
         for file in reach.loaded:
             for statement in self._files.statements_of(file):
-                if not self._secrets:  # The file goes whole, so all that it imports is needed.
-                    yield statement
-                elif _is_docstring(statement):
-                    yield from [] if file in self._secret_files else [statement]
-                elif _acts_on_import(statement):
+                # With no secrets the file goes whole, so all that it imports is needed.
+                if not self._secrets or _runs_on_import(statement):
                     yield statement
 
+    def _keeps(self, statement: Statement, effect: Reach) -> bool:
+        if not self._secrets:
+            return True
+        if _is_docstring(statement) and not statement.owner:
+            return statement.file not in self._secret_files
+        if _only_defines(statement):
+            return self._secret_statements.isdisjoint(effect.statements)
+        if _is_setting(statement) or _calls_in([statement]) & _STARTS_SOMETHING:
+            return True
+        if statement in self._secret_statements:
+            return False
+        if self._changes_what_they_use(statement, effect):
+            return True
+        is_value = isinstance(statement.node, ast.Assign | ast.AnnAssign) and statement.names
+        if is_value and not statement.owner and statement not in self._looked_up:
+            return False  # Nothing uses it, and it may open a hidden file.
+        return self._secret_statements.isdisjoint(effect.statements)
 
-def _only_defines(statement: Statement) -> bool:
-    return statement.is_import or isinstance(statement.node, DEFINITIONS)
+    @cached_property
+    def _looked_up(self) -> set[Statement]:
+        return {each for reach in self._reaches(self._checks) for each in reach.could_look_up()}
+
+    def _changes_what_they_use(self, statement: Statement, effect: Reach) -> bool:
+        if isinstance(statement.node, ast.Assert):
+            return False
+        changed = {name for each in effect.statements for name in each.changes}
+        if any(map(_changes_a_parameter, effect.statements)):
+            calls = (node for node in statement.nodes if isinstance(node, ast.Call))
+            changed |= {root_of(call.args[0]) for call in calls if call.args}
+        shared = self._used.intersection(effect.statements)
+        return any(each.names & changed and not self._imports_a_library(each) for each in shared)
+
+    def _lacks_a_step(self, code: Collection[str]) -> bool:
+        for statement in self._secret_statements - self._effects.keys():
+            would_run = statement.owner in self._used if statement.owner else statement.file in code
+            if would_run and not _only_defines(statement):
+                effect = Reach(self._files, statement.file).add([statement])
+                own = {name for it in effect.statements if not it.is_import for name in it.names}
+                calls = _calls_in(effect.statements.keys() - self._used) - own
+                is_data = all(map(_MAKES_DATA.fullmatch, calls))
+                if not is_data or self._changes_what_they_use(statement, effect):
+                    return True
+        return False
 
 
 def _is_setting(statement: Statement) -> bool:
     return not statement.names and _SETTINGS.match(ast.unparse(statement.node)) is not None
 
 
+def _calls_in(statements: Iterable[Statement]) -> set[str]:
+    nodes = (node for statement in statements for node in statement.nodes)
+    return {last_name(node.func) for node in nodes if isinstance(node, ast.Call)}
+
+
+def _changes_a_parameter(statement: Statement) -> bool:
+    parameters = {node.arg for node in statement.nodes if isinstance(node, ast.arg)}
+    return not statement.changes.isdisjoint(parameters - set(SELF))
+
+
+def _only_defines(statement: Statement) -> bool:
+    return statement.is_import or isinstance(statement.node, DEFINITIONS)
+
+
 def _is_docstring(statement: Statement) -> bool:
     return isinstance(statement.node, ast.Expr) and isinstance(statement.node.value, ast.Constant)
 
 
-def _acts_on_import(statement: Statement) -> bool:
-    if isinstance(statement.node, DEFINITIONS):
-        # A decorator such as `@app.route` or `@cases.add` may put a function to use.
-        return bool(statement.node.decorator_list) and not (
-            statement.is_test or statement.is_fixture
-        )
-    return bool(statement.imports) or not statement.names
+def _runs_on_import(statement: Statement) -> bool:
+    if not isinstance(statement.node, DEFINITIONS):
+        return True
+    # A decorator such as `@app.route` or `@cases.add` may put a function to use.
+    return bool(statement.node.decorator_list) and not (statement.is_test or statement.is_fixture)
 
 
 def _is_whole(kept: set[Statement], statements: list[Statement], source: bytes) -> bool:
@@ -216,7 +277,14 @@ def _files_of(check: Check) -> list[str]:
     return [f"{check.id}.in", f"{check.id}.out"] if check.program else [check.source]
 
 
-def inseparable(checks: Iterable[Check], secrets: Iterable[Check]) -> set[Check]:
-    """The checks that are cases of a function of which other cases are secret."""
-    functions = {check.function for check in secrets if not check.examples and not check.program}
-    return {check for check in checks if check.function in functions}
+def inseparable(files: CheckFiles, checks: Iterable[Check], secrets: Iterable[Check]) -> set[Check]:
+    """The checks that come from the same code as a secret: one function, or one loop."""
+    functions, scopes = set(), set()
+    for secret in (each for each in secrets if not each.examples and not each.program):
+        scope, _, name = secret.function.rpartition("::")
+        functions.add(secret.function)
+        if not any(name in each.names for each in reach_of(files, secret).statements):
+            scopes.add(scope)  # No statement defines it, so we cannot tell which one makes it.
+    return {
+        it for it in checks if it.function in functions or it.function.rpartition("::")[0] in scopes
+    }

@@ -8,9 +8,11 @@ import ast
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import islice, product
 from math import prod
+from string import printable
 
 from .scopes import last_name
 from .statements import FUNCTIONS, SELF, CheckFiles, Statement
@@ -68,7 +70,10 @@ def _expression(text: str) -> re.Pattern[str] | None:
         return None
     if re.fullmatch(r"\.\w+", text):
         text = f"*{text}"
-    *folders, last = (part for part in posixpath.normpath(text).split("/") if part != "..")
+    parts = [part for part in posixpath.normpath(text).split("/") if part != ".."]
+    if not parts:
+        return None
+    *folders, last = parts
     start = "" if _is_absolute(text) else ".*/"
     middle = "".join("(.*/)?" if part == "*" else f"{_in_a_name(part)}/" for part in folders)
     may_be_a_folder = last == "*" or "*" not in last or _is_absolute(text)
@@ -78,10 +83,15 @@ def _expression(text: str) -> re.Pattern[str] | None:
 def _in_a_name(part: str) -> str:
     pieces = re.split(r"(\*|\?|\[[^\]]+\])", part)
     pieces[::2] = map(re.escape, pieces[::2])
-    pieces[1::2] = (
-        "[^/]*" if wildcard == "*" else f"([^/]|{re.escape(wildcard)})" for wildcard in pieces[1::2]
-    )
+    pieces[1::2] = map(_wildcard, pieces[1::2])
     return "".join(pieces)
+
+
+def _wildcard(glob: str) -> str:
+    if glob == "*":
+        return "[^/]*"
+    choices = [glob, *(character for character in printable if fnmatchcase(character, glob))]
+    return f"({'|'.join(map(re.escape, choices))})"
 
 
 def _combined(combine: Callable[..., str], *parts: Texts) -> Texts:
@@ -116,7 +126,7 @@ class _Evaluator:
 
     def finished_texts(self) -> Texts:
         for statement in self._statements:
-            for node in statement.nodes:
+            for node in reversed(statement.nodes):  # Inner nodes come first, to spare the stack.
                 if isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
                     self._texts(statement, node)
         finished = (texts for node, texts in self._known.items() if node not in self._unfinished)

@@ -12,14 +12,12 @@ from grader.model.check import Check
 
 from .paths import texts_in
 from .scopes import SCOPES, last_name, scope_of
-from .statements import FUNCTIONS, SELF, CheckFiles, Statement, chain_of, is_test_class
+from .statements import DEFINITIONS, FUNCTIONS, SELF, CheckFiles, Statement, chain_of, is_test_class
 
 Chain = tuple[str, ...]  # A name and its attributes. A last "" says that it only has to exist.
 # With these, a check can use a definition whose name is only a string.
-_LOOKS_UP_BY_NAME = {
-    "eval", "exec", "globals", "__import__", "import_module", "importorskip", "getfixturevalue",
-    "lazy_fixture", "lf",
-}  # fmt: skip
+_LOOKS_UP_NAMES = {"eval", "exec", "globals", "getfixturevalue", "lazy_fixture", "lf"}
+_LOOKS_UP_MODULES = {"__import__", "import_module", "importorskip"}
 
 
 class Reach:
@@ -33,8 +31,10 @@ class Reach:
         self.loaded: dict[str, None] = {}
         self._attributes: set[str] = set()
         self._fixtures: set[str] = set()
-        self._resolved: set[tuple[str, Chain]] = set()
-        self._looks_up_by_name = False
+        self._resolved: set[tuple[str, Chain, Statement | None]] = set()
+        # A name may be looked up by its text: in these files, or among the members of `self`.
+        self._searched: set[str] = set()
+        self._searches_self = False
 
     def add(self, statements: Iterable[Statement]) -> "Reach":
         for statement in statements:
@@ -55,7 +55,7 @@ class Reach:
         for file in self._near:
             self._load(file, is_seen_by_pytest=True)
         first, *inner = check.function.split("::")[1:] or [""]
-        self._attributes.update(inner)
+        self._attributes.update(inner or [first])
         self._resolve(check.source, (first, ""))
         return self.add([])
 
@@ -72,7 +72,7 @@ class Reach:
 
     def could_look_up(self) -> list[Statement]:
         """The definitions that a computed name, such as f"{kind}_cases", could mean."""
-        if not self._looks_up_by_name:
+        if not self._searched and not self._searches_self:
             return []
         texts = texts_in(self._files, self.statements)
         patterns = [text for text in texts if "*" in text and re.search(r"\w", text)]
@@ -83,8 +83,9 @@ class Reach:
         ]
 
     def _definitions(self) -> list[Statement]:
-        top = [each for file in self.loaded for each in self._files.statements_of(file)]
-        members = [member for each in self.statements for member in each.members]
+        """Those that are searched."""
+        top = [each for file in sorted(self._searched) for each in self._files.statements_of(file)]
+        members = [it for each in self.statements for it in each.members if self._searches_self]
         return [each for each in (*top, *members) if not each.is_test]
 
     def _add(self, statement: Statement) -> None:
@@ -106,9 +107,6 @@ class Reach:
         for chain in _chains_in(statement):
             self._follow(statement, chain)
         self._fixtures.update(_fixtures_asked_by(statement))
-        called = {last_name(node.func) for node in statement.nodes if isinstance(node, ast.Call)}
-        if called & _LOOKS_UP_BY_NAME or "pytest_plugins" in statement.names:
-            self._looks_up_by_name = True
 
     def _load(self, file: str, is_seen_by_pytest: bool = False) -> None:
         self.loaded[file] = None
@@ -130,11 +128,13 @@ class Reach:
         if local := [dotted for each, dotted in statement.imports if each == name]:
             for dotted in local:
                 self._follow_import(statement.file, (*dotted.split("."), *attributes))
+        if name in statement.own_variables:
+            return
         siblings = statement.owner.members if statement.owner else []
-        for sibling in siblings:
-            if name in sibling.names and not sibling.is_test:
+        for sibling in _definers(name, siblings, statement):
+            if not sibling.is_test:
                 self._add(sibling)
-        self._resolve(statement.file, chain)
+        self._resolve(statement.file, chain, statement)
 
     def _follow_self(self, statement: Statement, attributes: list[str]) -> None:
         self._attributes.update(attributes)
@@ -144,18 +144,17 @@ class Reach:
         if attributes or owner is None:
             return
         if is_test_class(owner.node):  # The object is passed on, or is given to `getattr`.
-            self._looks_up_by_name = True
+            self._searches_self = True
         else:
             self._add_whole(owner)
 
-    def _resolve(self, file: str, chain: Chain) -> None:
+    def _resolve(self, file: str, chain: Chain, reader: Statement | None = None) -> None:
         """Add what a name at the top of this file stands for."""
-        if (file, chain) in self._resolved:
+        if (file, chain, reader) in self._resolved:
             return
-        self._resolved.add((file, chain))
+        self._resolved.add((file, chain, reader))
         name, *attributes = chain
-        statements = self._files.statements_of(file)
-        definers = [each for each in statements if name in each.names]
+        definers = _definers(name, self._files.statements_of(file), reader)
         for statement in definers:
             self._add(statement)
             for imported, dotted in statement.imports:
@@ -195,7 +194,7 @@ class Reach:
             if chain[length:]:
                 self._resolve(file, chain[length:])
             else:  # The module itself is passed on, or is given to `getattr`.
-                self._looks_up_by_name = True
+                self._searched.add(file)
 
     def _add_members(self) -> None:
         wanted = {f".{name}" for name in self._attributes | self._fixtures}
@@ -229,22 +228,46 @@ class Reach:
         return found
 
     def _add_by_name(self) -> None:
-        if not self._looks_up_by_name:
+        nodes = [node for statement in self.statements for node in statement.nodes]
+        called = {last_name(node.func) for node in nodes if isinstance(node, ast.Call)}
+        has_plugins = any("pytest_plugins" in each.names for each in self.statements)
+        is_searching = self._searched or self._searches_self or has_plugins
+        if not is_searching and called.isdisjoint(_LOOKS_UP_NAMES | _LOOKS_UP_MODULES):
             return
-        texts = texts_in(self._files, self.statements)
-        for statement in list(self.statements):
-            texts |= {node.attr for node in statement.nodes if isinstance(node, ast.Attribute)}
-            texts |= strings_in(statement.nodes)
-        for text in texts:
-            for importer in self._near:
-                if file := self._files.find_module(text, importer):
-                    self._load(file)
-        words = {word for text in texts if "*" not in text for word in re.findall(r"\w+", text)}
-        self._attributes |= words
-        for statement in self._definitions():
-            if statement.owner is None:
-                for name in statement.names & words:
-                    self._resolve(statement.file, (name,))
+        words = texts_in(self._files, self.statements) | strings_in(nodes)
+        if called & {"eval", "exec"}:
+            words |= {word for text in words for word in re.findall(r"\w+", text)}
+        if called & _LOOKS_UP_MODULES or has_plugins:
+            for file in filter(None, (self._files.find_module(it, self.source) for it in words)):
+                self._load(file)
+                self._searched.add(file)
+        attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        if self._searches_self:
+            self._attributes |= words | attributes
+        if called & _LOOKS_UP_NAMES:
+            self._fixtures |= words
+            self._searched.update(each.file for each in self.statements)
+        for file in sorted(self._searched):
+            # A module that is held in a variable has its names used as attributes.
+            wanted = words if file in self._near else words | attributes
+            for statement in self._files.statements_of(file):
+                for name in () if statement.is_test else statement.names & wanted:
+                    self._resolve(file, (name,))
+
+
+def _definers(name: str, statements: list[Statement], reader: Statement | None) -> list[Statement]:
+    """A variable that is used again for something else holds only its latest value."""
+    definers = [each for each in statements if name in each.names]
+    if reader not in statements or reader is None or isinstance(reader.node, DEFINITIONS):
+        return definers  # A function runs later, and may see any of the values.
+    position, found = statements.index(reader), list[Statement]()
+    for statement in definers:
+        if name in statement.own_variables and not isinstance(statement.node, ast.If | ast.Try):
+            if statements.index(statement) > position:
+                break
+            found.clear()
+        found.append(statement)
+    return found
 
 
 @lru_cache(maxsize=4096)

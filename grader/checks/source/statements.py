@@ -4,7 +4,7 @@ import ast
 import copy
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -16,7 +16,11 @@ from .scopes import as_imported, bindings_of, last_name, scope_of
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 SELF = ("self", "cls")
-_USED_BY_PYTEST = re.compile(r"\.?(pytest|set_?up|tear_?down|__(?!all__))", re.IGNORECASE)
+_USED_BY_PYTEST = re.compile(
+    r"pytest_\w+|pytestmark|(setup|teardown)(_module|_function|_class|_method)?"
+    r"|(setUp|tearDown)(Module|Class)?|async(SetUp|TearDown)|__(?!all__)\w+__"
+)
+CHANGING_METHODS = ("append", "extend", "add", "update", "insert", "pop", "remove", "setdefault")
 _SET_UP = re.compile(r"set_?up(_?class|_method)?", re.IGNORECASE)
 # These hold solutions, so no check is ever given them.
 _ANSWERS = re.compile(r"samples/.*|equivalent\.yaml")
@@ -25,13 +29,23 @@ _ANSWERS = re.compile(r"samples/.*|equivalent\.yaml")
 class Statement:
     """A statement at the top of a file, or a member of a class or of a set-up function."""
 
-    def __init__(self, file: str, node: ast.stmt, owner: "Statement | None" = None) -> None:
+    def __init__(
+        self,
+        file: str,
+        node: ast.stmt,
+        owner: "Statement | None" = None,
+        asked_as: Iterable[str] = (),
+    ) -> None:
         self.file = file
         self.node = node
         self.owner = owner
-        self.members = [Statement(file, each, self) for each in _members_of(node, bool(owner))]
+        self.members = [
+            Statement(file, it, self, names) for it, names in _members_of(node, bool(owner))
+        ]
+        # In `pytest_generate_tests`, it is for the checks that have one of these names or fixtures.
+        self.asked_as = {f".{name}" for name in asked_as}
         # What it defines or changes. An attribute's name begins with a dot.
-        self.names = _names_defined_by(node, owner)
+        self.names = _names_defined_by(node, owner) | self.asked_as
 
     def with_members(self) -> Iterator["Statement"]:
         yield self
@@ -68,7 +82,29 @@ class Statement:
     @cached_property
     def is_used_by_pytest(self) -> bool:
         """Whether pytest or Python uses it although no check mentions it."""
-        return "autouse" in self._decorators or any(map(_USED_BY_PYTEST.match, self.names))
+        if self.is_fixture or "autouse" in self._decorators:
+            return re.search(r"autouse=(?!False)", self._decorators) is not None
+        return any(map(_USED_BY_PYTEST.fullmatch, self.names))
+
+    @cached_property
+    def own_variables(self) -> set[str]:
+        """Those that it sets before it reads them, such as the `file` of a `with`."""
+        if isinstance(self.node, DEFINITIONS):
+            return set()
+        first_uses: dict[str, ast.Name] = {}
+        for name in _names_in_order(self.node):
+            first_uses.setdefault(name.id, name)
+        return {
+            it for it in self.names & first_uses.keys() if isinstance(first_uses[it].ctx, ast.Store)
+        }
+
+    @cached_property
+    def changes(self) -> set[str]:
+        """The names of the objects that it changes in place, in its functions too."""
+        changed = {root_of(each) for each in _objects_changed_by(self.node)}
+        return changed | {
+            name for it in self.nodes if isinstance(it, ast.Global) for name in it.names
+        }
 
     @property
     def _decorators(self) -> str:
@@ -138,8 +174,7 @@ def _split(file: str, source: bytes) -> list[Statement]:
     variables = {name for each in statements if not each.is_import for name in each.names}
     for statement in statements:
         if not isinstance(statement.node, DEFINITIONS):
-            changed = (root_of(owner) for owner in _objects_changed_by(statement.node))
-            statement.names |= variables.intersection(changed)
+            statement.names |= variables & statement.changes
     return statements
 
 
@@ -172,19 +207,46 @@ def is_test_class(node: ast.AST) -> bool:
     return has_test_base or any(map(_is_test, (node, *node.body)))
 
 
-def _members_of(node: ast.stmt, is_member: bool) -> list[ast.stmt]:
-    """Any other class may need members that nothing mentions, as a dataclass needs its fields."""
+def _members_of(node: ast.stmt, is_member: bool) -> Iterator[tuple[ast.stmt, set[str]]]:
+    """Each comes with its `asked_as`."""
     if isinstance(node, ast.ClassDef):
-        is_plain = not node.bases and not node.decorator_list
-        can_split = is_plain or is_test_class(node)
-    elif isinstance(node, ast.FunctionDef):
-        is_set_up = is_member and bool(_SET_UP.fullmatch(node.name))
-        can_split = is_set_up or node.name == "pytest_generate_tests"
-    else:
-        return []
-    lines = [line for each in node.body for line in {each.lineno, each.end_lineno}]
-    # Lines are kept or left out whole, so no member may share one.
-    return node.body if can_split and len({node.lineno, *lines}) > len(lines) else []
+        # Any other class may need members that nothing mentions, as a dataclass needs its fields.
+        if is_test_class(node) or not (node.bases or node.decorator_list):
+            yield from ((member, set()) for member in node.body)
+    elif isinstance(node, ast.FunctionDef) and node.name == "pytest_generate_tests":
+        yield from _in_branches(node.body, set())
+    elif isinstance(node, ast.FunctionDef) and is_member and _SET_UP.fullmatch(node.name):
+        yield from ((member, set()) for member in node.body)
+
+
+def _in_branches(body: list[ast.stmt], names: set[str]) -> Iterator[tuple[ast.stmt, set[str]]]:
+    """For `if "name" in metafunc.fixturenames`, and `if metafunc.function.__name__ == "name"`."""
+    for node in body:
+        match node:
+            case ast.If(test=ast.Compare(ops=[ast.In() | ast.Eq()]) as test) if re.search(
+                r"fixturenames|__name__", ast.unparse(test)
+            ):
+                texts = (it.value for it in ast.walk(test) if isinstance(it, ast.Constant))
+                yield from _in_branches(node.body, set(map(str, texts)) or names)
+                yield from _in_branches(node.orelse, names)
+            case _:
+                yield node, names
+
+
+def _names_in_order(node: ast.AST) -> Iterator[ast.Name]:
+    """In the order in which Python evaluates them."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        children = list(ast.iter_child_nodes(node))
+        if isinstance(node, ast.Name):
+            yield node
+        elif isinstance(node, ast.AugAssign):
+            children = [ast.Name(root_of(node.target), ast.Load()), *children]
+        elif isinstance(node, ast.Assign | ast.AnnAssign | ast.For):
+            source = node.iter if isinstance(node, ast.For) else node.value
+            children.sort(key=lambda child: child is not source)
+        pending += reversed(children)
 
 
 def _names_defined_by(node: ast.stmt, owner: Statement | None) -> set[str]:
@@ -196,11 +258,6 @@ def _names_defined_by(node: ast.stmt, owner: Statement | None) -> set[str]:
         return names
     if isinstance(owner.node, ast.ClassDef):
         return names | {f".{name}" for name in names}
-    match node:
-        case ast.If(
-            test=ast.Compare(left=ast.Constant(value=str(name)), ops=[ast.In()]), orelse=[]
-        ):
-            return {f".{name}"}  # This is `if "name" in metafunc.fixturenames`.
     for changed in _objects_changed_by(node):
         root, *attributes = chain_of(changed) or [""]
         if root in SELF and attributes:
@@ -218,6 +275,10 @@ def _objects_changed_by(statement: ast.stmt) -> Iterator[ast.expr]:
                 yield node
             case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner))):
                 yield owner
+            case ast.Call(func=ast.Attribute(value=owner, attr=name)) if name in CHANGING_METHODS:
+                yield owner
+            case ast.Call(args=[first, *_]) if last_name(node.func) in ("setattr", "shuffle"):
+                yield first
 
 
 def chain_of(node: ast.AST) -> list[str]:

@@ -69,8 +69,10 @@ class Reads:
             )
         if not audience().secrets_could_mean(name):
             return True
-        if limits.on_reference or audience().is_secret_code(name):
+        if audience().is_secret_code(name):
             return False
+        if limits.on_reference:
+            return audience().names_exactly(name)
         return self._is_named(audience(), name, path, workdir)
 
     def _is_named(self, audience: "Audience", name: str, path: str, workdir: Workdir) -> bool:

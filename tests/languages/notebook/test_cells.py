@@ -3,6 +3,9 @@
 import pytest
 from support import checks_of, grade, notebook
 
+from grader.languages.notebook import reading
+from grader.languages.protocol import Unreadable
+
 pytestmark = pytest.mark.slow
 
 
@@ -271,3 +274,29 @@ def test_a_verdict_that_our_way_of_running_may_have_caused_is_review(make):
     for work in (not_installed, "# %%\n!ls\n# %%\ntotal = 2"):
         result = assignment.grade(lab(work))
         assert (result.score, result.status) == (0, "graded")
+
+
+def test_each_stopped_cell_runs_the_ones_before_it_again_only_once(make, monkeypatch, tmp_path):
+    monkeypatch.setenv("FAIRDEAL_SANDBOX", "unconfined")
+    cells = [f"open({str(tmp_path / 'log')!r}, 'a').write('{n}')\n# %%\nimport os; os._exit(0)" for n in range(6)]  # fmt: skip
+    assignment = make(checks_for(["last"]), files="lab.ipynb")
+    assert (
+        assignment.grade(lab("".join(f"# %%\n{cell}\n" for cell in [*cells, "last = 1"]))).score
+        == 10
+    )
+    assert (tmp_path / "log").read_text() == "001122334455"
+
+
+def test_a_notebook_has_a_limit_as_a_whole(make):
+    assignment = make(checks_for(["first", "last"]), files="lab.ipynb", limits="{cpu_seconds: 0.1}")
+    cells = ["first = 1", *["while True: pass"] * 200, "last = 1"]
+    result = assignment.grade(lab("".join(f"# %%\n{cell}\n" for cell in cells)))
+    assert (result.score, result.status) == (5, "review")
+    assert "ran out of time before cell" in checks_of(result)["test_last"].message
+
+
+@pytest.mark.parametrize("cells", [["y = 1\n" * 200_000], [""] * 60_000], ids=["long", "many"])
+def test_too_much_code_is_refused_before_any_is_compiled(cells, monkeypatch):
+    monkeypatch.delattr(reading, "cell_from")
+    with pytest.raises(Unreadable, match="over 1 MB"):
+        reading.read_cells(notebook("".join(f"# %%\n{cell}\n" for cell in cells)))

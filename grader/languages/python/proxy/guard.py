@@ -105,14 +105,17 @@ def _is_students_way_out(path: str, workdir: Workdir) -> bool:
 
 
 def _place_in_checks() -> str:
-    """The lines of the checks that led here. It is empty for the grader's or Python's own doing."""
-    lines = []
+    """The line of the checks that led here. It is empty for the grader's or Python's own doing."""
+    place = ""
     for frame, line in walk_stack(sys._getframe()):
-        if CHECK_MARK in frame.f_globals:
-            lines.append(f"{os.path.basename(frame.f_code.co_filename)}:{line}")
-        elif not lines and _reads_for_itself(frame):
-            return ""
-    return ",".join(lines)
+        if CHECK_MARK not in frame.f_globals:
+            if not place and _reads_for_itself(frame):
+                return ""
+            continue
+        place = place or f"{os.path.basename(frame.f_code.co_filename)}:{line}"
+        if frame.f_code.co_name == "<module>":  # An import also reads the hidden checks' files.
+            return f"{place} on import"
+    return place
 
 
 def _reads_for_itself(frame: FrameType) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator
 from importlib.machinery import PathFinder
 
 from grader.checks.source.scopes import last_name
-from grader.checks.source.statements import DEFINITIONS, Statement
+from grader.checks.source.statements import CHANGING_METHODS, DEFINITIONS, Statement
 from grader.languages.python.wire.proxies import stays_local
 from grader.model.check import Needs
 from grader.sandbox.launch.interpreter import search_path
@@ -67,7 +67,6 @@ _MAKES_INPUT = re.compile(
     r"numpy\.(random\.seed|set_printoptions)|pandas\.(set_option|option_context)"
     r"|(warnings\.)?(filterwarnings|simplefilter)"
 )
-_CHANGING_METHODS = ("append", "extend", "add", "update", "insert", "pop", "remove", "setdefault")
 
 
 class Reader:
@@ -232,6 +231,6 @@ def _changed_by(node: ast.AST) -> str:
             | ast.Subscript(value=owner, ctx=ast.Store())
         ):
             return last_name(owner)
-        case ast.Call(func=ast.Attribute(value=owner, attr=method)) if method in _CHANGING_METHODS:
+        case ast.Call(func=ast.Attribute(value=owner, attr=method)) if method in CHANGING_METHODS:
             return last_name(owner)
     return ""

@@ -38,6 +38,10 @@ _PLUGINS = {
     b"mocker": "pytest_mock",
 }
 CHECKS = "assignment/checks"
+_LACKS_A_STEP = (
+    "Some set-up that seems to be for hidden checks was left out, and there is no reference to "
+    "show that this check does without it. A person must look."
+)
 _PROGRAM_FOLDERS = ("/usr/local/bin", "/usr/bin", "/bin")
 
 
@@ -145,6 +149,8 @@ class TogetherRunner:
             for check, evidence in batch.finished.items():
                 pending.remove(check)
                 self._runtime.analysis.note_what_is_used(check, evidence)
+                if request.together[check].may_lack_a_step and not evidence.passed:
+                    evidence.doubt = _LACKS_A_STEP
                 yield check, self._excused(evidence)
 
     def _excused(self, evidence: CheckEvidence) -> CheckEvidence:

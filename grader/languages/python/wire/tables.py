@@ -45,7 +45,9 @@ def kind_of(value: Any) -> str | None:
         return None
     if type(value) is _numpy().ndarray:
         return None if value.dtype.kind in NUMPY_KINDS else "array"
-    return None if type(value).__module__.startswith("numpy") else "array"  # It may have a mask.
+    return (
+        None if _is(value, "numpy.ma", "MaskedArray") and _numpy().ma.is_masked(value) else "array"
+    )
 
 
 def is_value(value: Any) -> bool:

@@ -12,7 +12,7 @@ from grader.model.evidence import CheckEvidence
 from grader.text import listing
 
 if TYPE_CHECKING:
-    from grader.checks.source.material import Audience
+    from grader.checks.source.material import Audience, Material
 
 Group = tuple[Check, ...]  # Checks of one file that may see each other.
 
@@ -25,7 +25,7 @@ def doubt_about(names: list[str]) -> str:
     )
 
 
-class Materials:
+class Supplies:
     def __init__(self, files: CheckFiles, plan: Plan, has_reference: bool) -> None:
         self._files = files
         self._plan = plan
@@ -42,11 +42,9 @@ class Materials:
             return {}
         observed: dict[Check, Given] = {}
         for group in self._groups([check for check in checks if check not in self.opened]):
-            material = self._audience(group).material(self._files.paths)
+            material = self._audience(group).with_every_file()
             if material.data:
-                observed |= dict.fromkeys(
-                    group, self._as_given(group, material.code, material.data)
-                )
+                observed |= dict.fromkeys(group, self._as_given(group, material))
             else:
                 self.opened |= {check: set() for check in group}
         return observed
@@ -77,7 +75,7 @@ class Materials:
             if group not in self._given:
                 opened = {name for check in group for name in self.opened.get(check, ())}
                 material = self._audience(group).material(opened if self._has_reference else None)
-                self._given[group] = self._as_given(group, material.code, material.data)
+                self._given[group] = self._as_given(group, material)
                 self._in_doubt[group] = material.in_doubt
             given |= dict.fromkeys(group, self._given[group])
         return given
@@ -105,7 +103,7 @@ class Materials:
         for members in groups.values():
             from grader.checks.source.material import inseparable
 
-            mixed = inseparable(members, secrets_of(members[0], self._plan))
+            mixed = inseparable(self._files, members, secrets_of(members[0], self._plan))
             if group := tuple(check for check in members if check not in mixed):
                 yield group
 
@@ -116,17 +114,20 @@ class Materials:
             self._audiences[group] = Audience(self._files, group, secrets_of(group[0], self._plan))
         return self._audiences[group]
 
-    def _as_given(self, group: Group, code: dict[str, bytes], data: list[str]) -> Given:
+    def _as_given(self, group: Group, material: "Material") -> Given:
         # A doctest's examples and a case's input come with the check, so they need no file.
         sources = {group[0].source} if group[0].examples or group[0].program else set()
         files = {
-            name: it for name, it in code.items() if name.endswith(".py") and name not in sources
+            name: it
+            for name, it in material.code.items()
+            if name.endswith(".py") and name not in sources
         }
         names = {PurePosixPath(text).name for text in self._audience(group).texts}
         students = {PurePosixPath(file).name for file in self._files.students.values()}
         return Given(
-            files | {name: self._files.paths[name].read_bytes() for name in data},
+            files | {name: self._files.paths[name].read_bytes() for name in material.data},
             names_the_work=not names.isdisjoint(students),
+            may_lack_a_step=material.lacks_a_step and not self._has_reference,
             has_secret_setup=self._audience(group).holds_secret_checks(group[0].source),
         )
 
@@ -137,6 +138,6 @@ def _is_fault(evidence: CheckEvidence) -> bool:
 
 def _problem_with(check: Check) -> str:
     return (
-        f"{check.function} must run together, but some of its cases are hidden and would be "
-        "exposed. Give those a function of their own"
+        f"{check.function} must run together, but the same code also makes hidden checks, which "
+        "would be exposed. Give those a function or a file of their own"
     )
