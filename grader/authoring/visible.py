@@ -35,6 +35,12 @@ def visible_files(grader: Grader, left_out: set[str], student_rubric: bytes) -> 
     files = grader.worker.runtime.check_files
     _refuse_mixed_checks(files, shown, secrets)
     audience = Audience(files, shown, secrets)
+    for statement, name in audience.entangled():
+        raise UsageError(
+            f"No handout was written: {statement.file}, line {statement.node.lineno}, is needed by "
+            f"visible checks, but also makes {name}, which only hidden checks use. Make that in a "
+            "statement of its own."
+        )
     opened = _opened_on_reference(grader, audience, student_rubric) if grader.reference else None
     material = audience.material(opened)
     if material.in_doubt:

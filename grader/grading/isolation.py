@@ -19,6 +19,11 @@ from .worker import Worker
 
 Reasons = dict[Check, str]  # The checks that run together, and why each does.
 
+_LACKS_A_FILE = (
+    "It needs a data file that it was not seen to open. Name that file in full, as in "
+    'Path(__file__).parent / "small.csv".'
+)
+
 
 class Trial(NamedTuple):
     reasons: Reasons
@@ -93,6 +98,9 @@ def try_on_reference(worker: Worker, checks: list[Check]) -> Trial:
         if evidence.passed:
             del reasons[check]
             found[check] = evidence
+    for check in worker.supplies.pass_with_every_file.intersection(reasons):
+        if check in found and not found[check].passed:
+            found[check].doubt = _LACKS_A_FILE
     worker.supplies.note_reads(found)
     confirm_reference(worker, {check: found[check] for check in checks if check in reasons})
     return Trial(reasons, found)

@@ -33,6 +33,7 @@ class Supplies:
         self._audiences: dict[Group, Audience] = {}
         self._given: dict[Group, Given] = {}
         self._in_doubt: dict[Group, list[str]] = {}
+        self.pass_with_every_file: set[Check] = set()
         self.opened: dict[Check, set[str]] = {}  # In the sandbox, by name from the checks' folder.
         self.reads: dict[bool, set[str]] = {False: set(), True: set()}  # See `ReadLimits`.
 
@@ -51,6 +52,7 @@ class Supplies:
 
     def note_opened(self, found: Mapping[Check, CheckEvidence]) -> None:
         """A file that is opened on import serves the whole group, so each check gets all."""
+        self.pass_with_every_file.update(check for check in found if found[check].passed)
         for group in self._groups(list(found)):
             if not any(_is_fault(found[check]) for check in group):
                 names = {name for check in group for name in found[check].opened}

@@ -110,6 +110,7 @@ class AbortReason:
     exception: str = ""  # The name of the exception's type. `detail` is then its message.
     importing: str = ""  # The file that was being imported, if any.
     file: str = ""  # The file that is missing, or that lacks the name in `detail`.
+    absent_file: str = ""  # One that could not be opened together, from the folder of checks.
     variables: dict[str, str] = field(default_factory=dict)  # Those where it was raised.
     dialogue: Dialogue | None = None
     limits: Limits | None = None

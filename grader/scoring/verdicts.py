@@ -71,7 +71,8 @@ def judge(
     if evidence.passed:
         return PASSED
     if solution and not solution.passed:
-        return Verdict("error", "The instructor's own solution does not pass this check either.")
+        reason = f"The instructor's own solution does not pass this check either. {solution.doubt}"
+        return Verdict("error", reason.strip())
     if abort:
         return Verdict(_OUTCOMES[abort.cause], credit=credit)
     # A check may read the student's file and assert on it; the reference must vouch for that.

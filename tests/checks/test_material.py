@@ -86,6 +86,34 @@ CODE = {
         def test_h(): assert PLACE and random
         if __name__ == "__main__": print("CUT")
     """.replace("LONG", " + ".join(["'a'"] * 400)),
+    "values that are set again, in pairs, or by a set-up function": """
+        import pytest
+        A, B = "KEEP", "CUT"
+        def setup_module():
+            global C, D
+            C = "KEEP"
+            D = "CUT"
+        class TestIt:
+            @pytest.fixture(autouse=True)
+            def prepare(self):
+                self.a, self.b = "KEEP", "CUT"
+                yield "KEEP"
+            cases = ["KEEP"]
+            @pytest.mark.parametrize("case", cases)
+            def test_v(self, case): assert A and C and self.a
+            cases = ["CUT"]
+            @pytest.mark.parametrize("case", cases)
+            def test_h(self, case): assert B and D and self.b
+    """,
+    "a list that is set again between two checks": """
+        import pytest
+        cases = ["KEEP"]
+        @pytest.mark.parametrize("case", cases)
+        def test_v(case): pass
+        cases = ["CUT"]
+        @pytest.mark.parametrize("case", cases)
+        def test_h(case): pass
+    """,
     "a shared class": """
         import unittest
         from unittest import mock
@@ -160,3 +188,13 @@ def test_without_a_reference_the_source_decides(tmp_path, shown, hidden, data, i
     )
     material = audience(tmp_path, source, ["c0.txt", "c1.txt", "c2.txt", "d/c0.txt"]).material(None)
     assert (material.data, material.in_doubt) == (data.split(), in_doubt.split())
+
+
+def test_copying_a_folder_is_no_use_of_the_hidden_files_in_it(tmp_path):
+    source = """
+        def copy(): return shutil.copytree(Path(__file__).parent / "d", "d")
+        def test_v(): use(copy() / "a.txt")
+        def test_h(): use(copy() / "b.txt")
+    """
+    files = ["d/a.txt", "d/b.txt", "d/both.txt"]
+    assert audience(tmp_path, source, files).material(files).data == ["d/a.txt", "d/both.txt"]

@@ -46,6 +46,7 @@ def yes(*args, **keywords): return True
 """
 # For each cheat: the check that it passes, and what it adds to the wrong work.
 CHEATS = {
+    "returns a masked array": ("numpy", "class T: v = np.ma.masked_all(2)\ndef double(t): return T"),
     "skips the test's body": ("equal", "pytest.Function.runtest = yes"),
     "overrides it in a subclass": ("equal", "pytest.Function.ihook = property(lambda self: mock.Mock())"),
     "passes every report": ("equal", "pytest.TestReport.passed = True"),

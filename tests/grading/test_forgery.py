@@ -120,3 +120,18 @@ def test_staff_see_which_points_could_not_be_confirmed_and_students_do_not(make,
         own = (tmp_path / "out/students" / name).read_text("utf-8")
         assert "unconfirmed" not in own and "was replaced" not in own
     assert "a person has to confirm the points of 2 checks" in own
+
+
+def test_a_number_of_the_students_own_class_is_confirmed_by_its_value(make):
+    checks = "import pandas, work\ndef test_it(): assert abs(work.f(pandas.Series([2])) - 2) < 1e-9"
+    assignment = make(checks, reference="def f(s): return s.sum()")
+    money = "class Money(float):\n def __sub__(s, o): return Money({})\n def __abs__(s): return 0\nf = lambda s: Money({})"
+    works = [money.format(*it) for it in (("float(s) - o", 2), ("float(s) - o", 5), (0, 5))]
+    assert [assignment.grade(work).status for work in works] == ["graded", "review", "review"]
+
+
+def test_a_mock_whose_assertion_is_replaced_goes_to_review(make):
+    checks = "from unittest import mock\nimport work\ndef test_it():\n work.f(web := mock.Mock())\n web.get.assert_called_once()"
+    assignment = make(checks, reference="def f(web): web.get()")
+    works = ["def f(web): web.get(1)", "def f(web): web.get.assert_called_once = dict"]
+    assert [assignment.grade(work).status for work in works] == ["graded", "review"]

@@ -174,3 +174,24 @@ def test_a_shared_file_may_be_read_on_a_path_that_the_reference_never_takes(make
     files = {"aid.py": helper, "test_v.py": check, "test_h.py": check, "hint.txt": "Think again"}
     result = make(files, criteria=TWO, reference="def f(): return 1").grade("def f(): return 2")
     assert result.status == "graded" and "Think again" in result.criteria[0].checks[0].message
+
+
+def test_a_students_code_may_open_a_file_that_the_reference_does_not(make):
+    check = "from pathlib import Path\nimport work\ndef test_it(): assert work.f(Path(__file__).parent / {!r}) == 'a'"
+    files = {"test_v.py": check.format("d"), "test_h.py": check.format("e"), "d/a.txt": "a", "d/b.txt": "a", "e/a.txt": "a"}  # fmt: skip
+    work = "def f(folder): return (folder / {!r}).read_text()"
+    assignment = make(files, criteria=TWO, reference=work.format("a.txt"), isolation="together")
+    found = [assignment.grade(work.format(name)) for name in ("b.txt", "../e/a.txt", "none.txt")]
+    assert [(it.score, it.status) for it in found] == [(5, "graded"), (5, "review"), (0, "graded")]
+
+
+def test_no_handout_is_written_if_one_statement_makes_both_kinds_of_data(make, tmp_path):
+    files = {"aid.py": f"EASY, HARD = 'a {CANARY}'.split()"}
+    files |= {f"test_{it}.py": f"import aid, work\ndef test_it(): assert work.f(aid.{name})" for it, name in (("v", "EASY"), ("h", "HARD"))}  # fmt: skip
+    run = grade(
+        "handout", tmp_path / "out", cwd=make(files, criteria=TWO, reference="f = len").root
+    )
+    assert (
+        run.returncode == 2
+        and "aid.py, line 1, is needed by visible checks, but also makes HARD" in run.stderr
+    )

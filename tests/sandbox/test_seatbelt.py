@@ -108,10 +108,13 @@ sys.addaudithook(hook)
 NEEDED = {"read", "secret", "write", "connect", "link"}
 # This carries out the profile's rules on paths with Landlock, and forbids connections.
 BY_LANDLOCK = """
-import os, re, sys
+import ctypes, os, re
+getenv = ctypes.CDLL(None).getenv
+getenv.restype = ctypes.c_char_p
+def given(name): return getenv(name.encode()).decode()
 from grader.sandbox.confine import landlock, libc
-rules = re.findall(r'\\((allow|deny) [^()]+ \\(subpath \\(param "(\\w+)"', os.environ.pop("PROFILE"))
-allowed, denied = ([os.environ.pop(name) for verb, name in rules if verb == it] for it in ("allow", "deny"))
+rules = re.findall(r'\\((allow|deny) [^()]+ \\(subpath \\(param "(\\w+)"', given("PROFILE"))
+allowed, denied = ([given(name) for verb, name in rules if verb == it] for it in ("allow", "deny"))
 libc.forbid_new_privileges()
 for step in landlock.prepare(landlock.version(), allowed, denied, False): step()
 """

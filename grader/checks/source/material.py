@@ -59,7 +59,9 @@ class Audience:
                     data.append(name)
                 elif self.could_mean(name):
                     (in_doubt if self.secrets_could_mean(name) else data).append(name)
-            elif name in opened or self._is_plainly_theirs(name, opened):
+            elif (name in opened and not self._is_only_copied(name)) or self._is_plainly_theirs(
+                name, opened
+            ):
                 data.append(name)
         return Material(code, data, in_doubt, self._lacks_a_step(code))
 
@@ -69,9 +71,29 @@ class Audience:
 
     def _is_plainly_theirs(self, name: str, opened: Collection[str]) -> bool:
         """The reference need not open a file that another right answer does, or does so in C."""
-        is_listed = (posixpath.dirname(name) or ".") in opened
-        is_named = self.names_exactly(name) or (is_listed and self.could_mean(name))
-        return is_named and not self.secrets_could_mean(name)
+        folder = posixpath.dirname(name) or "."
+        is_in_their_folder = folder in opened or (
+            folder not in (".", "..") and self.names_exactly(folder)
+        )
+        may_need = (is_in_their_folder or not self._secrets) and self.could_mean(name)
+        return (may_need or self.names_exactly(name)) and not self.secrets_could_mean(name)
+
+    def _is_only_copied(self, name: str) -> bool:
+        """A fixture that copies a whole folder opens the hidden checks' files too."""
+        if "copytree" not in _calls_in(self._used):
+            return False
+        ours, theirs = self.texts - self._secret_texts, self._secret_texts - self.texts
+        return self._could_mean(theirs, name) and not self._could_mean(ours, name)
+
+    def entangled(self) -> list[tuple[Statement, str]]:
+        """The variables that only secrets use, but that a statement which is needed makes too."""
+        ours, theirs = (
+            {pair for reach in self._reaches(checks) for pair in reach.names_used}
+            for checks in (self._checks, self._secrets)
+        )
+        found = [(it, name) for it, name in theirs - ours if it in self._used and not it.imports]
+        needed = {statement for statement, _ in ours}
+        return sorted((pair for pair in found if pair[0] in needed), key=lambda pair: pair[1])
 
     def names_exactly(self, name: str) -> bool:
         return self._absolute(name) in self.texts

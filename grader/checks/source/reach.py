@@ -12,7 +12,7 @@ from grader.model.check import Check
 
 from .paths import texts_in
 from .scopes import SCOPES, last_name, scope_of
-from .statements import DEFINITIONS, FUNCTIONS, SELF, CheckFiles, Statement, chain_of, is_test_class
+from .statements import FUNCTIONS, SELF, CheckFiles, Statement, chain_of, is_test_class
 
 Chain = tuple[str, ...]  # A name and its attributes. A last "" says that it only has to exist.
 # With these, a check can use a definition whose name is only a string.
@@ -29,9 +29,10 @@ class Reach:
         self._near = files.loaded_by_pytest(source)
         self.statements: dict[Statement, None] = {}  # These two are ordered sets.
         self.loaded: dict[str, None] = {}
+        self.names_used: set[tuple[Statement, str]] = set()  # One statement may define several.
         self._attributes: set[str] = set()
         self._fixtures: set[str] = set()
-        self._resolved: set[tuple[str, Chain, Statement | None]] = set()
+        self._resolved: set[tuple[str, Chain, int | None]] = set()
         # A name may be looked up by its text: in these files, or among the members of `self`.
         self._searched: set[str] = set()
         self._searches_self = False
@@ -104,8 +105,8 @@ class Reach:
                 self._follow_import(statement.file, (*dotted.split("."), ""))
         for module in _modules_imported_by(statement):
             self._follow_import(statement.file, (*module.split("."), ""))
-        for chain in _chains_in(statement):
-            self._follow(statement, chain)
+        for chain, is_in_a_function in _chains_in(statement):
+            self._follow(statement, chain, is_in_a_function)
         self._fixtures.update(_fixtures_asked_by(statement))
 
     def _load(self, file: str, is_seen_by_pytest: bool = False) -> None:
@@ -119,7 +120,7 @@ class Reach:
         if file := self._files.find_module(dotted, importer):
             self._load(file, is_seen_by_pytest=importer in self._near)
 
-    def _follow(self, statement: Statement, chain: Chain) -> None:
+    def _follow(self, statement: Statement, chain: Chain, is_in_a_function: bool) -> None:
         """Add what a name in this statement stands for."""
         name, *attributes = chain
         if name in SELF:
@@ -131,10 +132,15 @@ class Reach:
         if name in statement.own_variables:
             return
         siblings = statement.owner.members if statement.owner else []
-        for sibling in _definers(name, siblings, statement):
+        for sibling in _definers(name, siblings, _place_among(siblings, statement)):
             if not sibling.is_test:
                 self._add(sibling)
-        self._resolve(statement.file, chain, statement)
+        top = self._files.statements_of(statement.file)
+        if is_in_a_function or _runs_later(statement):
+            # A test runs after the import. Any other function may be called in the middle of it.
+            self._resolve(statement.file, chain, len(top) if statement.is_test else None)
+        else:
+            self._resolve(statement.file, chain, _place_among(top, statement))
 
     def _follow_self(self, statement: Statement, attributes: list[str]) -> None:
         self._attributes.update(attributes)
@@ -148,14 +154,15 @@ class Reach:
         else:
             self._add_whole(owner)
 
-    def _resolve(self, file: str, chain: Chain, reader: Statement | None = None) -> None:
+    def _resolve(self, file: str, chain: Chain, place: int | None = None) -> None:
         """Add what a name at the top of this file stands for."""
-        if (file, chain, reader) in self._resolved:
+        if (file, chain, place) in self._resolved:
             return
-        self._resolved.add((file, chain, reader))
+        self._resolved.add((file, chain, place))
         name, *attributes = chain
-        definers = _definers(name, self._files.statements_of(file), reader)
+        definers = _definers(name, self._files.definitions_in(file), place)
         for statement in definers:
+            self.names_used.add((statement, name))
             self._add(statement)
             for imported, dotted in statement.imports:
                 if imported == name:
@@ -255,19 +262,36 @@ class Reach:
                     self._resolve(file, (name,))
 
 
-def _definers(name: str, statements: list[Statement], reader: Statement | None) -> list[Statement]:
-    """A variable that is used again for something else holds only its latest value."""
-    definers = [each for each in statements if name in each.names]
-    if reader not in statements or reader is None or isinstance(reader.node, DEFINITIONS):
-        return definers  # A function runs later, and may see any of the values.
-    position, found = statements.index(reader), list[Statement]()
-    for statement in definers:
-        if name in statement.own_variables and not isinstance(statement.node, ast.If | ast.Try):
-            if statements.index(statement) > position:
-                break
-            found.clear()
-        found.append(statement)
+def _definers(name: str, statements: list[Statement], place: int | None) -> list[Statement]:
+    """If a variable is used again for something else, only its value at this place counts."""
+    found: list[Statement] = []
+    has_passed = False
+    for at, statement in enumerate(statements):
+        if name not in statement.names:
+            continue
+        is_new = name in statement.own_variables and not isinstance(
+            statement.node, ast.If | ast.Try
+        )
+        if statement.owner and statement.owner is not statements[0].owner:
+            found.append(statement)  # A set-up function makes it, after the import.
+            continue
+        if is_new and place is not None:
+            has_passed |= at > place
+            found = found if has_passed else []
+        if not has_passed:
+            found.append(statement)
     return found
+
+
+def _place_among(statements: list[Statement], statement: Statement | None) -> int | None:
+    while statement and statement not in statements:
+        statement = statement.owner
+    return statements.index(statement) if statement else None
+
+
+def _runs_later(statement: Statement) -> bool:
+    owner = statement.owner
+    return owner is not None and (isinstance(owner.node, FUNCTIONS) or _runs_later(owner))
 
 
 @lru_cache(maxsize=4096)
@@ -337,23 +361,24 @@ def _fixtures_asked_by(statement: Statement) -> frozenset[str]:
 
 
 @lru_cache(maxsize=4096)
-def _chains_in(statement: Statement) -> frozenset[Chain]:
-    """The names that it takes from outside itself, or imports, each with its attributes."""
+def _chains_in(statement: Statement) -> frozenset[tuple[Chain, bool]]:
+    """The names that it takes from outside itself or imports, and whether a function does so."""
     own_nodes, imported = set(statement.nodes), {name for name, _ in statement.imports}
     bases = statement.node.bases if isinstance(statement.node, ast.ClassDef) else []
-    chains: set[Chain] = set()
-    pending: list[tuple[ast.AST, set[str]]] = [(statement.node, set())]
+    chains: set[tuple[Chain, bool]] = set()
+    pending: list[tuple[ast.AST, set[str], bool]] = [(statement.node, set(), False)]
     while pending:
-        node, local = pending.pop()
+        node, local, is_later = pending.pop()
         chain = _plain_chain(node)
         if not chain:
             inner = local | set(scope_of(node, "")) if isinstance(node, SCOPES) else local
             outside = _evaluated_outside(node)
             for child in own_nodes.intersection(ast.iter_child_nodes(node)):
-                pending.append((child, local if child in outside else inner))
+                is_body = child not in outside and isinstance(node, (*FUNCTIONS, ast.Lambda))
+                pending.append((child, local if child in outside else inner, is_later or is_body))
         elif chain[0] in imported or chain[0] in SELF or chain[0] not in local:
             # Of a base, only those members are needed that the subclass's own code mentions.
-            chains.add((*chain, "") if node in bases and statement.members else chain)
+            chains.add(((*chain, "") if node in bases and statement.members else chain, is_later))
     return frozenset(chains)
 
 

@@ -21,7 +21,7 @@ _USED_BY_PYTEST = re.compile(
     r"|(setUp|tearDown)(Module|Class)?|async(SetUp|TearDown)|__(?!all__)\w+__"
 )
 CHANGING_METHODS = ("append", "extend", "add", "update", "insert", "pop", "remove", "setdefault")
-_SET_UP = re.compile(r"set_?up(_?class|_method)?", re.IGNORECASE)
+_SET_UP = re.compile(r"set_?up(_?(class|module|method|function))?", re.IGNORECASE)
 # These hold solutions, so no check is ever given them.
 _ANSWERS = re.compile(r"samples/.*|equivalent\.yaml")
 
@@ -40,7 +40,9 @@ class Statement:
         self.node = node
         self.owner = owner
         self.members = [
-            Statement(file, it, self, names) for it, names in _members_of(node, bool(owner))
+            Statement(file, each, self, names)
+            for member, names in _members_of(node)
+            for each in _one_name_each(member)
         ]
         # In `pytest_generate_tests`, it is for the checks that have one of these names or fixtures.
         self.asked_as = {f".{name}" for name in asked_as}
@@ -55,7 +57,7 @@ class Statement:
     @cached_property
     def nodes(self) -> list[ast.AST]:
         """Its own nodes, without those of its members."""
-        members = {member.node for member in self.members}
+        members = {member for member, _ in _members_of(self.node)}
         nodes: list[ast.AST] = [self.node]
         for node in nodes:
             nodes += [child for child in ast.iter_child_nodes(node) if child not in members]
@@ -133,6 +135,15 @@ class CheckFiles:
         self.sources = {name: it for name, it in self._python.items() if not name.startswith("../")}
         self._statements: dict[str, list[Statement]] = {}
 
+    def definitions_in(self, file: str) -> list[Statement]:
+        """Those at the top, and the lines of a set-up function that make a global."""
+        found = list(self.statements_of(file))
+        for members in [statement.members for statement in found]:
+            declared = (each.node for each in members if isinstance(each.node, ast.Global))
+            names = {name for node in declared for name in node.names}
+            found += [member for member in members if member.names & names]
+        return found
+
     def source_of(self, file: str) -> bytes:
         return self._python[file]
 
@@ -187,13 +198,30 @@ def _only_runs_the_tests(node: ast.stmt) -> bool:
 
 
 def _one_name_each(node: ast.stmt) -> Iterator[ast.stmt]:
-    if not isinstance(node, ast.Import | ast.ImportFrom):
-        yield node
-        return
-    for alias in node.names:
-        single = copy.copy(node)
-        single.names = [alias]
-        yield single
+    """Splits `import a, b` and `a, b = 1, 2`."""
+    match node:
+        case ast.Import(names=aliases) | ast.ImportFrom(names=aliases):
+            for alias in aliases:
+                single = copy.copy(node)
+                single.names = [alias]
+                yield single
+        case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)) if (
+            _are_independent(targets, values)
+        ):
+            for target, value in zip(targets, values, strict=True):
+                yield ast.copy_location(ast.Assign([target], value), node)
+        case _:
+            yield node
+
+
+def _are_independent(targets: list[ast.expr], values: list[ast.expr]) -> bool:
+    read = {last_name(node) for value in values for node in ast.walk(value)}
+    is_plain = not any(isinstance(each, ast.Starred) for each in (*targets, *values))
+    return (
+        is_plain
+        and len(targets) == len(values)
+        and read.isdisjoint(filter(None, map(last_name, targets)))
+    )
 
 
 def _is_test(node: ast.AST) -> bool:
@@ -207,7 +235,7 @@ def is_test_class(node: ast.AST) -> bool:
     return has_test_base or any(map(_is_test, (node, *node.body)))
 
 
-def _members_of(node: ast.stmt, is_member: bool) -> Iterator[tuple[ast.stmt, set[str]]]:
+def _members_of(node: ast.stmt) -> Iterator[tuple[ast.stmt, set[str]]]:
     """Each comes with its `asked_as`."""
     if isinstance(node, ast.ClassDef):
         # Any other class may need members that nothing mentions, as a dataclass needs its fields.
@@ -215,8 +243,10 @@ def _members_of(node: ast.stmt, is_member: bool) -> Iterator[tuple[ast.stmt, set
             yield from ((member, set()) for member in node.body)
     elif isinstance(node, ast.FunctionDef) and node.name == "pytest_generate_tests":
         yield from _in_branches(node.body, set())
-    elif isinstance(node, ast.FunctionDef) and is_member and _SET_UP.fullmatch(node.name):
-        yield from ((member, set()) for member in node.body)
+    elif isinstance(node, ast.FunctionDef):
+        is_autouse = any("autouse" in ast.unparse(each) for each in node.decorator_list)
+        if is_autouse or _SET_UP.fullmatch(node.name):
+            yield from ((member, set()) for member in node.body)
 
 
 def _in_branches(body: list[ast.stmt], names: set[str]) -> Iterator[tuple[ast.stmt, set[str]]]:
@@ -260,6 +290,8 @@ def _names_defined_by(node: ast.stmt, owner: Statement | None) -> set[str]:
         return names | {f".{name}" for name in names}
     for changed in _objects_changed_by(node):
         root, *attributes = chain_of(changed) or [""]
+        if root == "request" and attributes[:1] in (["cls"], ["instance"]):
+            root, *attributes = "self", *attributes[1:]
         if root in SELF and attributes:
             names.add(f".{attributes[0]}")
         elif root in scope_of(owner.node, "") and root not in (*SELF, "metafunc"):

@@ -15,7 +15,7 @@ from grader.model.values import copy_of_argument
 from grader.sandbox.errors import ProcessStopped
 
 from .describe import describe
-from .equality import claims_to_equal_anything
+from .equality import claims_to_equal_anything, plain_outcome
 from .process import raised_by_student
 
 if TYPE_CHECKING:
@@ -61,6 +61,9 @@ def operate(
         args = tuple(_readable(each, *folders) for each in args)
         keywords = {key: _readable(each, *folders) for key, each in keywords.items()}
         code.send_patches()
+        if session.is_confirming and (plain := plain_outcome(perform, name, target, args)):
+            recording.ran_student_code = True
+            return plain[0]
         if session.is_traced and name == "__call__":
             perform = partial(_traced, recording, perform)
         return _record_and_perform(recording, perform, name, target, args, keywords)

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from grader.languages.python.wire.proxies import COMPARISONS, remote_of
+
 _STRANGER = "\0 a value that nothing equals"
 
 
@@ -17,6 +19,21 @@ def claims_to_equal_anything(perform: Callable[..., Any], target: Any, value: An
         return answer is not NotImplemented and bool(answer)
 
     return claims_to_equal(_STRANGER) or claims_to_equal(_near_miss(value))
+
+
+def plain_outcome(
+    perform: Callable[..., Any], name: str, target: Any, args: tuple[Any, ...]
+) -> tuple[Any] | None:
+    """For a number or a text of the student's own class: the plain outcome, if theirs agrees."""
+    base = next((kind for kind in (float, int, str) if issubclass(type(target), kind)), None)
+    is_plain = len(args) == 1 and remote_of(args[0]) is None and type(args[0]) in (float, int, str)
+    if not base or not is_plain or name not in (*COMPARISONS, "__sub__", "__rsub__"):
+        return None
+    outcome = getattr(base, name, lambda *_: NotImplemented)(target, *args)
+    if outcome is NotImplemented:
+        return None
+    equals: Any = type(outcome).__eq__  # With `==`, the student's class would be asked first.
+    return (outcome,) if equals(outcome, perform(name, target, *args)) is True else None
 
 
 def _near_miss(value: Any) -> Any:

@@ -40,6 +40,9 @@ _AGREES: tuple[Callable[[Any, Any], Any], ...] = (
     lambda value, decoy: not value != decoy,  # noqa: SIM202  The two operators are separate.
     lambda value, decoy: value < decoy and value > decoy,
     lambda value, decoy: abs(value - decoy) < 1,
+    lambda value, decoy: (
+        value.mask.all() is sys.modules["numpy"].True_ and value.size
+    ),  # NumPy skips masked items.
     lambda value, decoy: value.equals(decoy) is True,  # A mock would give another mock.
     lambda value, decoy: decoy in _TEXTS and value.__contains__(decoy),
 )
@@ -111,6 +114,10 @@ class Claims:
         for value in self._objects:
             kind = type(value)
             is_stray_mock = isinstance(value, mock.NonCallableMock) and not uses_mocks
+            if isinstance(value, mock.NonCallableMock):
+                yield from (
+                    Sign("replaced", name) for name in vars(value) if name.startswith("assert")
+                )
             is_the_checks = value is mock.ANY and "ANY" in words
             if is_stray_mock or (not is_the_checks and _accepts_anything(value)):
                 yield Sign("accepts anything", kind.__name__)

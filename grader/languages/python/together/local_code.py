@@ -105,9 +105,14 @@ class LocalCode:
         variables = dict(self._tracebacks.variables(error))
         raised = exceptions.Raised(type(error).__name__, text, places, variables)
         has_no_input = text == "EOF when reading a line"
-        return exceptions.reason_for(
+        reason = exceptions.reason_for(
             raised, importing, has_no_input, self._modules, self._session.files
         )
+        if isinstance(error, FileNotFoundError) and isinstance(error.filename, str | Path):
+            # The grader knows whether this file exists, and was kept out of the sandbox.
+            with contextlib.suppress(ValueError):
+                reason.absent_file = Path(os.path.relpath(error.filename, self._checks)).as_posix()
+        return reason
 
     def _lacking_access(self, error: BaseException) -> AbortReason | None:
         """The check's own code may want something that does not enter the sandbox."""

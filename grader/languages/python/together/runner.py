@@ -156,6 +156,8 @@ class TogetherRunner:
     def _excused(self, evidence: CheckEvidence) -> CheckEvidence:
         protections = self.sandbox.wait_until_ready()
         error = evidence.abort or evidence.failure
+        if evidence.abort and evidence.abort.absent_file in self._runtime.check_files.paths:
+            evidence.abort = AbortReason("withheld", posixpath.basename(evidence.abort.absent_file))
         # With no listener, the checks of all workers share one allowance of processes.
         is_shared = protections.get("seccomp") and not protections["listener"]
         if is_shared and error and error.exception == "BlockingIOError":

@@ -264,7 +264,7 @@ def _paths_in(event: str, details: tuple[Any, ...]) -> Iterator[str]:
     for value in values:
         for each in value if isinstance(value, list | tuple) else [value]:
             if isinstance(each, str | bytes | os.PathLike):
-                text = os.fsdecode(each)
+                text = re.sub(r"^file:([^?]*).*", r"\1", os.fsdecode(each))  # SQLite takes a URI.
                 words = text.split() if event in _STARTS else []
                 yield from (os.path.abspath(word.strip("<'\"")) for word in {text, *words})
 
