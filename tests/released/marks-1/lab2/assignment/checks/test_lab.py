@@ -1,0 +1,5 @@
+import lab
+
+
+def test_n():
+    assert lab.n == 2

@@ -1,0 +1,52 @@
+"""The marks, free days and groups that the released version stored still give the same grades."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from support import grade_in_subprocess
+
+from grader.classroom.tables import read_table
+from grader.marking.desk import Desk, Part
+
+pytestmark = pytest.mark.slow
+
+RELEASED = Path(__file__).with_name("released") / "marks-1"
+COMMANDS = {
+    "class1": "download1 --rubric lab1 --out class1 --groups groups.csv",
+    "class2": "download2 --rubric lab2 --out class2 --earlier class1",
+}
+
+
+@pytest.fixture
+def released(tmp_path):
+    return shutil.copytree(RELEASED, tmp_path / "released")
+
+
+def regrade(folder, name):
+    run = grade_in_subprocess("class", *COMMANDS[name].split(), cwd=folder)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return run.stdout
+
+
+def grades(folder):
+    """All but the last column, whose notes may be reworded."""
+    return [row[:-1] for row in read_table(folder / "grades.csv").rows]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_regrade_moves_nothing(released, name):
+    for _ in range(2):
+        assert "moved" not in regrade(released, name)
+        assert grades(released / name) == grades(RELEASED / name)
+    for path in (RELEASED / name / "marks").iterdir():
+        assert (released / name / "marks" / path.name).read_bytes() == path.read_bytes()
+
+
+def test_the_marking_page_opens_before_any_regrade(released):
+    (question,) = Desk(released / "class1", "third-marker", Part()).state()["questions"]
+    assert [(item["text"], item["points"]) for item in question["items"]][2:] == [
+        ("Unclear name", -0.5)
+    ]
+    problems = [view["problem"] for view in question["views"].values() if view["problem"]]
+    assert problems == ["The marks of sample-marker and second-marker disagree."]
