@@ -13,7 +13,7 @@ from grader.rubric.model import Amount
 from grader.rubric.times import read_time
 from grader.text import closest, listing, printable
 
-from .students import Student, find_student, without_work
+from .students import Student, as_saved, find_student, without_work
 from .tables import Table, number_in, read_table, simplified
 
 _FILE = "adjustments.csv"
@@ -34,7 +34,7 @@ class Adjustments:
 
     changes: dict[str, list[Change]] = field(default_factory=dict)
     due: dict[str, datetime] = field(default_factory=dict)
-    submitted: dict[str, datetime] = field(default_factory=dict)
+    submitted: dict[str, set[datetime]] = field(default_factory=dict)  # Rows may disagree.
     absent: list[Student] = field(default_factory=list)  # They have a score, but no submission.
     unused: list[str] = field(default_factory=list)
 
@@ -88,7 +88,11 @@ def _named(cell: str, students: list[Student]) -> list[Student]:
     """The student with this id, or else the members of the group with this name."""
     if student := find_student(cell, students):
         return [student]
-    return [each for each in students if each.group and simplified(each.group) == simplified(cell)]
+    groups = {each.group for each in students if each.group}
+    found = {name for name in groups if simplified(name) == simplified(cell)} or {
+        name for name in groups if cell and as_saved(name) == as_saved(cell)
+    }
+    return [each for each in students if each.group in found] if len(found) == 1 else []
 
 
 def _read_row(
@@ -113,10 +117,13 @@ def _read_row(
             f'{place} has a time for "{cells["id"]}", who has no submission. '
             + suggest_id(cells["id"], students)
         )
-    for column, times in (("due", found.due), ("submitted", found.submitted)):
-        if cells[column]:
-            time = _time(column, cells[column], rubric)
-            times.update({id: time for each in named for id in (each.id, *each.partners)})
+    ids = {id for each in named for id in (each.id, *each.partners)}
+    if cells["due"]:  # Of several extensions the longest holds, so their order does not matter.
+        due = _time("due", cells["due"], rubric)
+        found.due |= {id: max(due, found.due.get(id, due), key=datetime.timestamp) for id in ids}
+    if cells["submitted"]:
+        time = _time("submitted", cells["submitted"], rubric)
+        found.submitted |= {id: {time, *found.submitted.get(id, ())} for id in ids}
     if is_change:
         change = _change(cells, rubric)
         for student in named:

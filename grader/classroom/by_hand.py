@@ -3,10 +3,22 @@
 from collections import Counter
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader.intake.entries import Entry, is_clutter
-from grader.marking.log import read_logs
+from grader.marking.log import append, log_path, read_logs
 from grader.marking.marks import Marks, Standing
-from grader.marking.sheet import Answer, Question, Work, save_plots, save_sheet, save_work
+from grader.marking.notebooks import unrun_parts, was_shown_in_part
+from grader.marking.sheet import (
+    Answer,
+    Question,
+    Work,
+    released_key,
+    save_plots,
+    save_sheet,
+    save_work,
+)
+from grader.model.notebook import SUFFIX
 from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.reports import words
@@ -25,6 +37,7 @@ class HandMarking:
         self._questions = [Question.of(each) for each in rubric.criteria if each.by_hand]
         self._marks = Marks(read_logs(folder) if self._questions else ())
         self._answers: dict[str, Answer] = {}
+        self.marked_in_part: list[str] = []  # Their marker was not shown all of the notebook.
 
     def keep(self, student: Student, submission: Submission, entries: list[Entry]) -> str:
         """Store the work for the marking page, and give its key."""
@@ -32,6 +45,9 @@ class HandMarking:
             return ""
         work, room = Work(submission.files), _MAX_OTHER_BYTES
         graded = set(submission.paths.values())
+        for name, path in submission.paths.items():
+            if name.endswith(SUFFIX):
+                work.cells[name] = unrun_parts(next(it for it in entries if it.path == path).read())
         for entry in entries:
             if entry.path not in graded and not is_clutter(entry.parts, ()):
                 content = _content(entry) if entry.size <= room else None
@@ -44,7 +60,30 @@ class HandMarking:
             work.left_out.append("anything, because no file could be read")
         key = work.key(student.group or student.id)
         save_work(self._folder, key, work)
+        if self._carry_over(student, key) and any(map(was_shown_in_part, work.cells.values())):
+            self.marked_in_part.append(student.label)
         return key
+
+    def _carry_over(self, student: Student, key: str) -> bool:
+        """Copy the student's marks from the key that format 1 had for this work, if there are any.
+
+        Each is copied once, so that it does not also go to a later version of the notebook.
+        """
+        old = released_key(key)
+        copies = [
+            replace(
+                mark, id=f"{mark.id}/{student.id}", work=key, replaces=[], students=[student.id]
+            )
+            for question in (self._questions if old != key else ())
+            for mark in self._marks.of(question, old)
+            if student.id in mark.students or not mark.students
+        ]
+        copies = [copy for copy in copies if copy.id not in self._marks.ids]
+        for copy in copies:
+            append(log_path(self._folder, "carried-over"), copy)
+        if copies:
+            self._marks = Marks(read_logs(self._folder))
+        return any(copy.done for copy in copies)
 
     def standings(self, student: Student, key: str) -> dict[str, Standing]:
         return {it.name: self._marks.standing(it, key, [student.id]) for it in self._questions}

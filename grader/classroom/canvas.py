@@ -1,6 +1,9 @@
 """The way back to Canvas's gradebook."""
 
 import re
+from collections.abc import Mapping
+
+from grader.model.result import Points
 
 from .rows import Row
 from .tables import Table, simplified
@@ -28,18 +31,25 @@ def what_to_upload(has_late_policy: bool, canvas_deducts: bool) -> list[str]:
     if has_late_policy and canvas_deducts:
         lines.append(
             "Both hold the scores before the late penalty, because Canvas deducts its own. "
-            "If its late policy is off, run again with --canvas-late-policy off."
+            "If its late policy is off, run again with --platform-late-policy off."
         )
     elif has_late_policy:
         lines.append("Both hold the scores after the late penalty, as Canvas's own policy is off.")
     return lines
 
 
-def deducted_twice(rows: list[Row]) -> list[str]:
-    """Changes by hand that look like a late penalty."""
+def split_groups(rows: list[Row], scores: Mapping[str, Points]) -> list[Row]:
+    """Those whose score is not also each partner's. Canvas would give one of them to all."""
     return [
-        f'{row.student.label}: "{change.comment}" If Canvas has a late policy, it deducts again.'
+        row
         for row in rows
-        for change in row.adjustments
-        if change.after < change.before and re.search(r"\blate\b", change.comment, re.I)
+        if any(scores.get(id) != scores.get(row.student.id) for id in row.student.partners)
     ]
+
+
+def has_lost_columns(header: list[str]) -> bool:
+    """Whether a file that does not begin as Canvas's exports do has other columns of one."""
+    return any(
+        _letters(cell) in ("sisuserid", "sisloginid") or re.search(r" \(\d{4,}\)$", cell.strip())
+        for cell in header
+    )

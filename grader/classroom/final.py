@@ -18,7 +18,7 @@ from grader.text import count, printable
 from .adjustments import Change
 from .store import Checked, Record
 
-Baselines = dict[str, Points]  # What the checks gave when each score was set by hand.
+Baselines = dict[str, Points]  # What the checks gave when each change was made by hand.
 
 
 class Terms(NamedTuple):
@@ -35,6 +35,19 @@ class Decisions(NamedTuple):
     attempts: list[Terms]  # The newest comes first.
     changes: list[Change] = []
     policy: LatePolicy | None = None
+
+
+def in_common(partners: list[Decisions]) -> Decisions:
+    """Without the changes, extensions and free days that are only some partners' own."""
+    first = partners[0]
+    changes = [it for it in first.changes if all(it in each.changes for each in partners)]
+    attempts = [
+        terms[0]
+        if len({each.lateness for each in terms}) == 1
+        else terms[0]._replace(lateness=None)
+        for terms in zip(*(each.attempts for each in partners), strict=True)
+    ]
+    return Decisions(attempts, changes, first.policy)
 
 
 class Final(NamedTuple):
@@ -60,6 +73,8 @@ def settle(checked: list[Checked], decisions: Decisions, baselines: Baselines) -
             f"Of {count(len(attempts), 'attempt')}, the best after any late penalty counts: "
             f"the one from {best.terms.time}."
         )
+    if best.terms.lateness and best.terms.lateness.extended_to:
+        notes.append(f"The deadline was extended to {best.terms.lateness.extended_to}.")
     for other in attempts:
         is_in_doubt = other is not best and other.checked.result.status == "review"
         if is_in_doubt and other.full_marks().score > ceilings[chosen].score:
@@ -103,10 +118,14 @@ class _Attempt(NamedTuple):
         doubts: dict[str, str] = {}
         in_doubt = set(self.checked.criteria_in_doubt)
         for change in (each for each in self.decisions.changes if each.criterion):
-            result = _with_criterion_changed(result, change)
+            before, result = result, _with_criterion_changed(result, change)
             if change.score:
                 in_doubt.discard(change.criterion)
-                doubts[change.criterion] = _overtaken(result, change, self.checked, baselines)
+                doubts.pop(change.criterion, None)
+            if result is not before and (
+                note := _overtaken(result, change, self.checked, baselines)
+            ):
+                doubts[change.criterion] = note
         if settled := set(self.checked.criteria_in_doubt) - in_doubt:
             about_settled = tuple(f"{name}: " for name in settled)
             notes = [note for note in result.notes if not note.startswith(about_settled)]
@@ -171,9 +190,9 @@ def _with_total_changed(
         made = _changed(result.score, result.max_score, change)
         result = replace(result, score=made.after, adjustments=[*result.adjustments, made])
         if change.score:
-            overtaken = _overtaken(result, change, checked, baselines)
             result = replace(result, status="graded", notes=checked.result.notes)
-            result = _doubted(result, [overtaken] if overtaken else [])
+        overtaken = _overtaken(result, change, checked, baselines)
+        result = _doubted(result, [overtaken] if overtaken else [])
     return result
 
 
@@ -183,13 +202,23 @@ def _by_the_checks(result: Result, change: Change) -> Points:
 
 
 def _overtaken(result: Result, change: Change, checked: Checked, baselines: Baselines) -> str:
-    """A note if the checks give more than they did, and the score just set now holds it down."""
+    """A note if the checks have moved since the change that was just applied was written.
+
+    A score must not hold down what they now give. Points must not be added, or taken off, twice.
+    """
     made, now = result.adjustments[-1], _by_the_checks(checked.result, change)
     then = baselines.get(repr(change), now)
-    if now <= then or made.before <= made.after:
+    if change.score:
+        is_overtaken = now > then and made.before > made.after
+        done = f"set to {made.after}"
+    else:
+        added = exact(made.after) - exact(made.before)
+        is_overtaken = (now - then) * added > 0
+        done = f"changed by {rounded(added):+}"
+    if not is_overtaken:
         return ""
     return (
-        f"The score was set to {made.after} by hand when the checks gave {then}, and they now "
+        f"The score was {done} by hand when the checks gave {then}, and they now "
         f"give {now}. The instructor must delete that row of adjustments.csv, or edit it."
     )
 
@@ -200,11 +229,12 @@ def kept_baselines(changes: list[Change], old: Record | None) -> Baselines:
     for change in changes:
         if old and repr(change) in old.baselines:
             kept[repr(change)] = old.baselines[repr(change)]
-        elif old and change.score and f"comment={change.comment!r}" in old.published:
-            # A record from before there were baselines spells out its rows.
+        elif old and (change.change or f"comment={change.comment!r}" in old.published):
+            # Points are added to the result that the instructor last saw. A record from before
+            # there were baselines spells out its rows.
             kept[repr(change)] = _by_the_checks(old.result, change)
     return kept
 
 
 def new_baselines(changes: list[Change], result: Result) -> Baselines:
-    return {repr(change): _by_the_checks(result, change) for change in changes if change.score}
+    return {repr(change): _by_the_checks(result, change) for change in changes}

@@ -38,7 +38,7 @@ class Gradebook:
         self.overwritten: list[str] = []  # `fill` lists here each different score that it replaces.
         self._filled: list[list[str]] = []
         self._scale: Fraction | None = None
-        self._is_moodle = platform == "Moodle"
+        self.is_moodle = platform == "Moodle"
         rows = table.rows
         if not any(cell.strip() for row in rows for cell in row):
             raise UsageError(f"{table.path} is empty. Export the gradebook again.")
@@ -67,7 +67,7 @@ class Gradebook:
         self._unmatched = [student for student in students if student.id not in matched]
         free = {number: row for number, row in enumerate(self._rows) if number not in self._owners}
         self._possible_rows = roster.possible_rows(self._header, free, self._unmatched, platform)
-        self._has_groups = roster.has_canvas_ids(self._header, platform)
+        self._has_canvas_ids = roster.has_canvas_ids(self._header, platform)
         if students and not self._owners:
             raise UsageError(self._why_no_row_fits(students))
 
@@ -160,7 +160,7 @@ class Gradebook:
         columns = [at for at, cell in enumerate(self._header) if _FEEDBACK.fullmatch(cell.strip())]
         if text and columns and not self.is_canvas:
             # Moodle shows this cell as HTML.
-            new = escape_formula(html.escape(text, quote=False) if self._is_moodle else text)
+            new = escape_formula(html.escape(text, quote=False) if self.is_moodle else text)
             if (old := row[columns[0]].strip()) not in ("", new):
                 self.overwritten.append(f'{student.label}: the comment "{old}"')
             row[columns[0]] = new
@@ -181,9 +181,11 @@ class Gradebook:
         for number, student in self._owners.items():
             row, name = self._rows[number], self._name_in(number)
             is_unnamed = student.name == student.id or not roster.name_fits(student, name)
-            if (student.group or student.is_absent) and is_unnamed and name:
+            # Canvas's file names run a name together, as in "quellmira".
+            is_run_together = self._has_canvas_ids and not is_unnamed
+            if name and (is_run_together or ((student.group or student.is_absent) and is_unnamed)):
                 student.name = printable(name)
-            if self._is_moodle:
+            if self.is_moodle:
                 moodle.read_row(student, dict(zip(self._header, row, strict=False)))
 
     def _name_in(self, row: int) -> str:
@@ -226,7 +228,7 @@ class Gradebook:
             else:
                 yield f"{student.label} has no row in the gradebook, so that score is not in it."
         for row, student in self._owners.items():
-            if self._has_groups and not roster.name_fits(student, self._name_in(row)):
+            if self._has_canvas_ids and not roster.name_fits(student, self._name_in(row)):
                 yield (
                     f'{student.label} may be a group. Only "{self._label(row)}" stands for it: any '
                     "other member is listed as having handed in nothing. Name them with --groups."
@@ -240,6 +242,12 @@ class Gradebook:
             yield (
                 f'The gradebook\'s "{column}" is out of {float(self._maximum):g}, but the '
                 f"rubric is out of {max_score}. The scores were not scaled: --scale does that."
+            )
+        if not self.is_canvas and canvas.has_lost_columns(self._header):
+            yield (
+                'This looks like a Canvas export that has lost its first columns, "Student" and '
+                '"ID". Canvas cannot import it, and its late policy was not allowed for. Export '
+                "it again, and leave those columns in."
             )
         if self._is_new_column and self.is_canvas:
             yield (

@@ -1,13 +1,15 @@
 """Partners, who hand in one piece of work and get one score."""
 
+import html
 import re
 from pathlib import Path
 
 from grader.errors import UsageError
 from grader.text import printable
 
-from .students import Student, find_student, from_uploads, without_work
-from .tables import read_table, simplified
+from .roster import id_key, participant
+from .students import Student, find_student, from_uploads, students_with_id, without_work
+from .tables import Table, read_table, simplified
 
 Groups = dict[str, dict[str, str]]  # For each group, the name of each member by their id.
 _GROUP_HEADERS = ("group", "group_name", "group name", "team")
@@ -32,7 +34,8 @@ def read_groups(path: Path) -> Groups:
         id = re.sub(r"^(\d+)\.0$", r"\1", id)  # A spreadsheet may have added this.
         if (group and not id) or any(cell.strip() for cell in row[len(header) :]):
             raise UsageError(f"{path}, line {line}: write one group and one id on each line.")
-        if group:  # A student with no group works alone.
+        # A student with no group works alone. Files that were joined have the header again.
+        if group and (simplified(group), simplified(id)) != (group_column, id_column):
             group = spellings.setdefault(simplified(group), " ".join(group.split()))
             groups.setdefault(group, {})[id] = cells.get("name") or id
     if not groups:
@@ -41,13 +44,50 @@ def read_groups(path: Path) -> Groups:
 
 
 def plain_name(name: str) -> str:
-    """Moodle writes an underscore in a name as a space."""
-    return simplified(name.replace("_", " "))
+    """The name as Moodle writes it in a download: `R&D_1: Ada's` is `Ramp;D 1 Adas`."""
+    escaped = html.escape(name, quote=False)
+    return simplified(re.sub(r"""[&"`|':/\\]""", "", escaped).replace("_", " "))
+
+
+def without_strangers(
+    groups: Groups, students: list[Student], gradebook: Table | None
+) -> tuple[Groups, list[str]]:
+    """Leave out the ids that cannot be a student's, and list them.
+
+    A partner who handed in nothing is not in the download, so an unknown id is not wrong as such.
+    """
+    cells = [cell for row in gradebook.rows for cell in row] if gradebook else []
+    enrolled = {
+        id_key(id) for cell in cells for id in (cell, cell.partition("@")[0], participant(cell))
+    }
+    names = set(map(plain_name, groups))
+    ids = [student.id for student in students if plain_name(student.name) not in names]
+
+    def why_not(id: str) -> str:
+        if found := students_with_id(id, students):
+            return "fits several students" if len(found) > 1 else ""
+        if gradebook:
+            return "" if id_key(id) in enrolled else "is in neither the download nor the gradebook"
+        marks = set(re.findall(r"[ ,;&/@]", id)) - set("".join(ids) or "@")
+        is_unlike = marks or (ids and all(map(str.isdigit, ids)) and not id.isdigit())
+        return "is not like the ids in the download" if is_unlike else ""
+
+    kept: Groups = {group: {} for group in groups}
+    problems = []
+    for group, members in groups.items():
+        for id, name in members.items():
+            if why := why_not(id):
+                problems.append(f'{group}: "{id}" {why}, so it gets no score.')
+            else:
+                kept[group][id] = name
+    return {group: members for group, members in kept.items() if members}, problems
 
 
 def with_groups(students: list[Student], groups: Groups) -> tuple[list[Student], list[str]]:
     """Every member gets the group's work. Also gives the groups that handed in nothing."""
-    names = {plain_name(name): name for name in groups}
+    names: dict[str, list[str]] = {}
+    for name in groups:
+        names.setdefault(plain_name(name), []).append(name)
     ids = {id for members in groups.values() for id in members}
     # Work may come under the group's name. Moodle then adds a number that is no student's id.
     under_name: dict[str, list[Student]] = {}
@@ -55,7 +95,13 @@ def with_groups(students: list[Student], groups: Groups) -> tuple[list[Student],
     for student in students:
         is_one_of_them = student.id == student.name and (student.id in ids or student.id.isdigit())
         if plain_name(student.name) in names and not is_one_of_them:
-            under_name.setdefault(names[plain_name(student.name)], []).append(student)
+            group, *alike = names[plain_name(student.name)]
+            if alike:
+                raise UsageError(
+                    f'The work under "{student.name}" may be that of "{group}" or of "{alike[0]}". '
+                    "Rename one of these groups, and download the work again."
+                )
+            under_name.setdefault(group, []).append(student)
         else:
             people.append(student)
     joined: dict[str, Student] = {}

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 
 import msgspec
@@ -11,18 +11,27 @@ from grader.errors import UsageError
 from grader.files import write_whole
 from grader.rubric import Rubric
 from grader.rubric.times import read_time, time_between
-from grader.scoring.late import Lateness, free_days_wanted, length_in_words, tell_times
+from grader.scoring.late import (
+    Lateness,
+    costs_the_same,
+    free_days_wanted,
+    lateness_of,
+    length_in_words,
+)
 from grader.text import count, listing
 
 from .adjustments import Adjustments
 from .download import Download
+from .groups import plain_name
 from .roster import id_key
 from .students import Student
-from .tables import simplified
+from .worksheet_times import Count, possible_zones
 
 _LEDGER = "staff/.free-days"
-_MOODLE_PRECISION = timedelta(hours=1)  # It gives two units, as in "2 days 3 hours late".
 _SUPPLY = 'The instructor can give the time in the column "submitted" of adjustments.csv.'
+_NAME_THE_ZONE = (
+    "The instructor can name the time zone of Moodle's worksheet with --worksheet-zone."
+)
 
 
 class Spent(msgspec.Struct):
@@ -35,9 +44,15 @@ class Spent(msgspec.Struct):
 
 class Clock:
     def __init__(
-        self, rubric: Rubric, download: Download, adjustments: Adjustments, earlier: Sequence[Path]
+        self,
+        rubric: Rubric,
+        download: Download,
+        adjustments: Adjustments,
+        earlier: Sequence[Path],
+        worksheet_zone: tzinfo | None = None,
     ) -> None:
         self._due, self._policy, self._adjustments = rubric.due, rubric.late, adjustments
+        self._total = rubric.class_points
         self._students = {student.id: student for student in download.students}
         self._is_moodle = download.platform == "Moodle"
         self._free_days = rubric.late.free_days if rubric.late else 0
@@ -46,26 +61,38 @@ class Clock:
         self._ledgers = {folder: self._read_ledger(folder) for folder in earlier}
         self._untimed: set[str] = set()
         self._by_moodle: set[str] = set()
+        rows = [student.worksheet for student in download.students if student.worksheet]
+        self._is_zone_given = worksheet_zone is not None
+        self._zones = [worksheet_zone] if worksheet_zone else []
+        if rubric.due and not worksheet_zone:
+            self._zones = possible_zones(rows, rubric.due)
 
     def submitted(self, attempt: Student) -> str:
-        supplied = self._adjustments.submitted.get(attempt.id)
-        is_supplied = supplied and self._time_of(attempt) == supplied
-        return f"{supplied:%Y-%m-%d %H:%M}" if is_supplied else attempt.submitted
+        """It is in the zone of the deadline, unless a worksheet's zone is not settled."""
+        if self._due is None:
+            return attempt.submitted
+        times = {self._time_of(attempt, zone) for zone in self._zones}
+        time = times.pop() if len(times) == 1 else None
+        if time and (attempt.worksheet or time in self._adjustments.submitted.get(attempt.id, ())):
+            return f"{time.astimezone(self._due.tzinfo):%Y-%m-%d %H:%M}"
+        return attempt.submitted
 
-    def _time_of(self, attempt: Student) -> datetime | None:
+    def _time_of(self, attempt: Student, zone: tzinfo) -> datetime | None:
         """A supplied time is the newest attempt's, and no other attempt is later than that."""
-        supplied, own = self._adjustments.submitted.get(attempt.id), None
+        supplied, own = self._adjustments.submitted.get(attempt.id, ()), None
         with contextlib.suppress(ValueError):
             own = read_time(attempt.submitted, self._due)
+        if own and attempt.worksheet:
+            own = own.replace(tzinfo=zone)
         is_newest = attempt.submitted == self._students[attempt.id].submitted
-        times = [supplied] if supplied and is_newest else [supplied, own]
+        times = [*supplied] if supplied and is_newest else [*supplied, own]
         return min(filter(None, times), key=datetime.timestamp, default=None)
 
     def lateness(self, attempt: Student) -> Lateness | None:
         """None if there is no deadline, or nothing is known about when the work came."""
         if self._due is None or attempt.is_absent:
             return None
-        lateness = self._measure(attempt, self._adjustments.due.get(attempt.id, self._due))
+        lateness = self._settled(attempt, self._due)
         if not lateness or not self._policy or not free_days_wanted(self._policy, lateness.late_by):
             return lateness
         used = [self._used(self._students[id]) for id in (attempt.id, *attempt.partners)]
@@ -75,22 +102,50 @@ class Clock:
                 f"{listing(dict.fromkeys(unsettled))}. The instructor must settle that first, "
                 "or give a score in adjustments.csv."
             )
-        most = max(days for days, _ in used)
-        return lateness._replace(free_days_left=max(0, self._free_days - most))
+        left = [max(0, self._free_days - days) for days, _ in used]
+        return lateness._replace(free_days_left=min(left), days_kept_back=left[0] - min(left))
 
-    def _measure(self, attempt: Student, due: datetime) -> Lateness | None:
-        time, stated = self._time_of(attempt), attempt.stated_lateness
-        late_by = time_between(due, time) if time else None
-        is_adjusted = (
-            attempt.id in self._adjustments.due or attempt.id in self._adjustments.submitted
-        )
-        if stated is not None and not is_adjusted:
-            slack = _MOODLE_PRECISION if stated else timedelta()
-            if late_by is None or late_by > stated + slack:
+    def _settled(self, attempt: Student, due: datetime) -> Lateness | None:
+        """The least that the work can be late by. It is in doubt if the most would cost more."""
+        if len(supplied := self._adjustments.submitted.get(attempt.id, ())) > 1:
+            times = listing(sorted(f"{time:%Y-%m-%d %H:%M}" for time in supplied))
+            return Lateness(
+                doubt=f"adjustments.csv says that this work was handed in at {times}. "
+                "The instructor must leave only one of those times."
+            )
+        zones = self._zones if attempt.worksheet else self._zones[:1]
+        readings = [each for zone in zones for each in self._readings(attempt, due, zone)]
+        if not readings:
+            return self._without_time(attempt)
+        least, most = (choose(readings, key=lambda each: each.late_by) for choose in (min, max))
+        if len({each.extended_to for each in readings}) > 1:
+            least = least._replace(extended_to="the date in Moodle")
+        policy = self._policy
+        if policy and not costs_the_same(policy, least.late_by, most.late_by, self._total):
+            fix = _NAME_THE_ZONE if len(zones) > 1 else _SUPPLY
+            return least._replace(doubt=f"It is not known exactly how late this is. {fix}")
+        return least
+
+    def _readings(self, attempt: Student, usual: datetime, zone: tzinfo) -> list[Lateness]:
+        """How late the work may be, if a worksheet's times are in this zone."""
+        row, time = attempt.worksheet, self._time_of(attempt, zone)
+        due = self._adjustments.due.get(attempt.id) or (row.deadline(usual, zone) if row else usual)
+        readings = [lateness_of(time, due)] if time else []
+        counted = row and (Count() if row.is_on_time else row.late)
+        if attempt.id in self._adjustments.submitted or time_between(usual, due) < timedelta():
+            counted = None
+        # Moodle knows of deadlines that its worksheet does not show.
+        if counted is not None and (not readings or readings[0].late_by > counted.most):
+            if len(self._zones) == 1:
                 self._by_moodle.add(attempt.label)
-                return Lateness(stated, f"Moodle counts this as {length_in_words(stated)} late.")
-        if time and late_by is not None:
-            return Lateness(late_by, tell_times(time, due, late_by))
+            story = f"Moodle counts this as {length_in_words(counted.least)} late."
+            readings = [Lateness(late_by, story) for late_by in counted]
+            if counted.most and attempt.id in self._adjustments.due:
+                readings.append(Lateness())  # Moodle has not heard of this extension.
+        extended_to = f"{due:%Y-%m-%d %H:%M %Z}" if time_between(usual, due) > timedelta() else ""
+        return [each._replace(extended_to=extended_to) for each in readings]
+
+    def _without_time(self, attempt: Student) -> Lateness | None:
         if attempt.late == "yes":
             return Lateness(doubt=f"This is late, but it is not known by how much. {_SUPPLY}")
         if written := attempt.submitted or attempt.uploads[0].time_as_written:
@@ -104,7 +159,7 @@ class Clock:
 
     def _key(self, person: Student | Spent) -> str:
         """Moodle gives a student another id for each assignment."""
-        return simplified(person.name) if self._is_moodle else id_key(person.id)
+        return plain_name(person.name) if self._is_moodle else id_key(person.id)
 
     def _read_ledger(self, folder: Path) -> dict[str, list[Spent]]:
         if not (folder / "grades.csv").is_file():
@@ -144,6 +199,14 @@ class Clock:
             lines.append(
                 f"No time is known for {count(len(self._untimed), 'submission')}, so nothing was "
                 f'deducted. Give {source}times in the column "submitted" of adjustments.csv.'
+            )
+        if self._due and not self._is_zone_given and self._zones != [self._due.tzinfo]:
+            offsets = {f"UTC{self._due.astimezone(zone):%z}" for zone in self._zones}
+            taken = f"The times were read as {offsets.pop()}. " if len(offsets) == 1 else ""
+            lines.append(
+                "By Moodle's own count of lateness, either the worksheet is not in the time zone "
+                f'of the rubric\'s "due", or Moodle has another deadline. {taken}To be sure, give '
+                "the zone of your Moodle profile with --worksheet-zone."
             )
         if self._policy:
             lines += [

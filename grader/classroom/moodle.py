@@ -1,21 +1,18 @@
-"""What a Moodle worksheet knows that its download does not: groups, times and drafts."""
+"""What a Moodle worksheet knows that its download does not, and how grades go back."""
 
-import contextlib
 import re
-from datetime import datetime, timedelta
 
-from grader.rubric.times import read_length
 from grader.text import printable
 
 from .groups import Groups, plain_name
 from .roster import KEY_HEADER, NAME_HEADER, participant
 from .students import Student
 from .tables import Table, simplified
+from .worksheet_times import read_times
 
 _GROUP_HEADERS = ("group", "gruppe", "groupe", "grupo", "groep", "gruppo")
 _STATUS_HEADERS = ("status", "statut", "estado", "stato")
 _DRAFT = re.compile(r"\b(draft|entwurf|brouillon|borrador|concept|bozza|rascunho)\b")
-_TIMES = ("%A, %d %B %Y, %I:%M %p", "%A, %B %d, %Y, %I:%M %p", "%A, %d %B %Y, %H:%M")
 
 
 def groups_in(worksheet: Table, students: list[Student]) -> Groups:
@@ -47,14 +44,23 @@ def read_row(student: Student, row: dict[str, str]) -> None:
     written = cells.get("last modified (submission)", "").strip("- ")
     if not written:
         return
-    time = printable(written)
-    for form in _TIMES:
-        with contextlib.suppress(ValueError):
-            time = f"{datetime.strptime(written, form):%Y-%m-%d %H:%M}"
+    times = student.worksheet = read_times(status, written, cells.get("due date", ""))
+    time = f"{times.handed_in:%Y-%m-%d %H:%M}" if times.handed_in else printable(written)
     is_late = bool(re.search(r"\blate\b", status))
     student.uploads = [each._replace(time=time, late=is_late or None) for each in student.uploads]
-    if stated := re.search(r"((?:\d+ (?:day|hour|min|sec)[a-z]* )+)late\b", status):
-        whole_minutes = re.sub(r"\d+ sec[a-z]* ", "", stated[1])
-        student.stated_lateness = read_length(whole_minutes or "1m")
-    elif status.startswith("submitted") and not is_late:
-        student.stated_lateness = timedelta()
+
+
+def upload_steps(has_late_policy: bool, moodle_deducts: bool) -> list[str]:
+    lines = [
+        "First upload gradebook.csv as the grading worksheet, and then moodle-feedback.zip.",
+        "After any upload or change there, Moodle ignores the grades in an older worksheet. To "
+        "send grades again, download a new worksheet, and run this again with it.",
+    ]
+    if has_late_policy and moodle_deducts:
+        lines.append("The scores are those before the late penalty, as Moodle deducts its own.")
+    elif has_late_policy:
+        lines.append(
+            "The scores are those after the late penalty. If the assignment has grade penalties "
+            "on (Moodle 5), Moodle deducts again: run this again with --platform-late-policy on."
+        )
+    return lines

@@ -90,6 +90,7 @@ class Overview:
             penalty=result.late,
             late=late,
             submitted=terms.time,
+            extended_to=terms.lateness.extended_to if terms.lateness else "",
             remarks={it.name: describe_remarks(it) for it in result.criteria if it.by_hand},
             only_waits_for_marks=final.only_waits_for_marks,
             suspicions=words.suspicions(result),

@@ -2,8 +2,10 @@
 
 import contextlib
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterator
 from datetime import datetime
+from itertools import takewhile
 from typing import NamedTuple
 
 import yaml
@@ -25,10 +27,13 @@ _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(
 _BLACKBOARD = re.compile(
     r"(?P<who>.+_.+)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))"
 )
+# Some sites add a student number, and some write no space between the name and the dash.
 _BRIGHTSPACE = re.compile(
-    r"(?P<id>\d+)-\d+ - (?P<name>.+?) - "
-    r"(?P<time>(?:(?! - ).)+?\d{3,4}(?:\s?[AP]M)?)(?: - (?P<file>.+))?"
+    r"(?P<id>\d+)-\d+ - (?:(?P<number>\S*\d\S*) - )?(?P<name>.+?) ?- "
+    r"(?P<time>(?:(?!- ).)+?\d{3,4}(?:\s?[AP]M)?)(?: - (?P<file>.+))?"
 )
+# A name like this is a platform's, and not a student's, even if the rest of it is not understood.
+_OF_A_PLATFORM = re.compile(r"^\d+-\d+ - |_assignsubmission_|_attempt_\d{4}-")
 _BRIGHTSPACE_TIMES = (
     "%b %d, %Y %I%M %p",
     "%d %b, %Y %I%M %p",
@@ -60,6 +65,11 @@ class Hints(NamedTuple):
     platform: str = ""  # If the instructor names one, no other is tried.
 
 
+def _is_in_canvas_name(character: str) -> bool:
+    """Canvas keeps accents, vowel signs and joiners, which Python does not count as letters."""
+    return character in "_-\u200c\u200d" or unicodedata.category(character)[0] in "LMN"
+
+
 def _canvas(items: list[Item], hints: Hints) -> Iterator[Upload]:
     for item in (item for item in items if not item.is_folder):
         if found := _CANVAS_ANONYMOUS.fullmatch(item.name):
@@ -67,7 +77,7 @@ def _canvas(items: list[Item], hints: Hints) -> Iterator[Upload]:
         else:
             # A name such as team_1 can be split from the id in several ways. Prefer an id that
             # is in the gradebook, and then one of at least three digits.
-            ends = range(len(re.split(r"[^\w-]", item.name)[0]))
+            ends = range(len(list(takewhile(_is_in_canvas_name, item.name))))
             readings = filter(None, (_CANVAS_AFTER_NAME.fullmatch(item.name, at) for at in ends))
             found = min(
                 readings,
@@ -133,7 +143,14 @@ def _brightspace(items: list[Item], _: Hints) -> Iterator[Upload]:
         if found := _BRIGHTSPACE.fullmatch(item.name):
             file, written = found["file"] or "", found["time"]
             time = _brightspace_time(written)
-            yield Upload(item, found["id"], found["name"], file, time, time_as_written=written)
+            upload = Upload(item, found["id"], found["name"], file, time, time_as_written=written)
+            yield upload._replace(aliases=(found["number"],) if found["number"] else ())
+
+
+def brightspace_folder(name: str) -> str | None:
+    """The start of an upload's name, up to the end of its time."""
+    found = _BRIGHTSPACE.fullmatch(name)
+    return name[: found.end("time")] if found else None
 
 
 def _gradescope(items: list[Item], _: Hints) -> Iterator[Upload]:
@@ -173,6 +190,8 @@ def _classroom50(items: list[Item], _: Hints) -> Iterator[Upload]:
 def _plain(items: list[Item], hints: Hints) -> Iterator[Upload]:
     extensions = {name.rpartition(".")[2] for name in hints.wanted}
     for item in items:
+        if _OF_A_PLATFORM.search(item.name) and hints.platform != "folder":
+            continue
         name = item.name if item.is_folder else _KNOWN_EXTENSION.sub("", item.name)
         if not item.is_folder and name == item.name:
             name, _, extension = name.rpartition(".")

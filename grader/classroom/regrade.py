@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterator
 
+from msgspec.structs import replace
+
 from grader.grading.fingerprint import Fingerprint
 from grader.intake import read_template
-from grader.reports.html import ForStaff, Link
+from grader.model.result import redacted
+from grader.reports.html import ForStaff, Link, render_report
 from grader.rubric import Rubric
 from grader.text import count
 
 from .adjustments import Change, start_adjustments
 from .by_hand import HandMarking
-from .final import Decisions, Terms, kept_baselines, settle
+from .final import Decisions, Terms, in_common, kept_baselines, settle
 from .lateness import Clock, Spent
 from .other_files import other_files
 from .overview import Overview
@@ -39,6 +42,7 @@ class Regrade:
         self._old_scores = dict(self._last_run.scores)
         self._new_scores: dict[str, str] = {}
         self._spent: dict[str, Spent] = {}
+        self._of_partners: dict[str, Decisions] = {}  # For a report that a whole group reads.
         # One member of each group is graded first, and the others take that result.
         self._leaders = {each.group: each.folder for each in students if each.group}
         self.by_hand = HandMarking(rubric, store.root)
@@ -71,6 +75,8 @@ class Regrade:
         final = settle(record.attempts, task.decisions, record.baselines)
         self._new_scores[task.folder] = _score_text(record)
         self._spent[task.folder] = Spent(student.id, student.name, final.free_days)
+        if student.group:
+            self._of_partners[task.folder] = task.decisions
         terms, attempt = task.decisions.attempts[final.chosen], task.attempts[final.chosen]
         self.overview.add(student, final, terms, attempt.submission.files)
         for at in final.to_mark:
@@ -123,6 +129,21 @@ class Regrade:
         reused = [each.reusable and each.reusable.result for each in task.attempts]
         is_same = reused == [each.result for each in record.attempts]
         return is_same and self._store.has_reports(task.folder, record, task.digests)
+
+    def report_for(self, readers: list[Student]) -> bytes:
+        """The one report that these students get. Nothing in it is about only one of them."""
+        reports = {self._store.report_path(each.folder).read_bytes() for each in readers}
+        record = self._store.load(readers[0].folder)
+        if len(reports) == 1:
+            return reports.pop()
+        assert record is not None
+        decisions = in_common([self._of_partners[each.folder] for each in readers])
+        final = settle(record.attempts, decisions, record.baselines)
+        note = "This report is for the whole group. Your own grade may differ from it."
+        result = replace(final.result, notes=[note, *final.result.notes])
+        template = read_template(self._rubric.template_folder, self._rubric.files)
+        files = readers[0].attempts()[final.chosen].read(template).files
+        return render_report(redacted(result), files).encode()
 
     def moved_scores(self) -> list[str]:
         return sorted(

@@ -65,13 +65,13 @@ def _sorted_name(text: str) -> str:
     return " ".join(sorted(_words(text)))
 
 
-def _joined_name(text: str) -> str:
+def joined_name(text: str) -> str:
     return "".join(_words(text))
 
 
 # A rule turns a cell into a key, which names a student if it is among their `_keys_of`.
 _Rule = Callable[[str], str]
-_NAME_RULES = (_sorted_name, _joined_name)
+_NAME_RULES = (_sorted_name, joined_name)
 
 
 def _keys_of(student: Student, rule: _Rule) -> set[str]:
@@ -97,9 +97,9 @@ def name_fits(student: Student, names: str) -> bool:
     """Ids of different systems coincide by chance, so a row's name must not contradict."""
     if student.name == student.id or _ANONYMOUS.fullmatch(student.name) or not _words(names):
         return True
-    theirs = _joined_name(student.name)
+    theirs = joined_name(student.name)
     is_placeholder = _words(student.name)[:1] == _words(names)[:1]
-    parts = [word for word in (*_words(names), _joined_name(names)) if len(word) > 1]
+    parts = [word for word in (*_words(names), joined_name(names)) if len(word) > 1]
     return is_placeholder or any(part in theirs for part in parts)
 
 

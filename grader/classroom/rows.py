@@ -22,6 +22,7 @@ class Row(NamedTuple):
     penalty: LatePenalty | None
     late: str  # "yes" or "no", or empty if that is not known.
     submitted: str
+    extended_to: str
     remarks: dict[str, str]  # What the markers said, for each criterion that is marked by hand.
     only_waits_for_marks: bool
     suspicions: list[str]

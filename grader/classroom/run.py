@@ -1,7 +1,9 @@
 """One run over a class: read the download, grade it, and write the class folder."""
 
 import contextlib
+import re
 import shlex
+from datetime import tzinfo
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +19,7 @@ from .adjustments import read_adjustments, suggest_id
 from .download import read_download
 from .feedback_zips import feedback_zip
 from .gradebook import Gradebook
-from .groups import read_groups, with_groups
+from .groups import Groups, read_groups, with_groups, without_strangers
 from .lateness import Clock
 from .platforms import Hints
 from .regrade import Regrade
@@ -38,7 +40,8 @@ class ClassOptions(NamedTuple):
     gradebook: Path | None
     column: str | None
     scale: bool = False
-    canvas_late_policy: str = "on"
+    platform_late_policy: str | None = None
+    worksheet_zone: tzinfo | None = None
     groups: Path | None = None
     earlier: tuple[Path, ...] = ()
     platform: str | None = None
@@ -93,6 +96,8 @@ class ClassRun:
         if rubric.problems:  # The worker raises them, together with those of the checks.
             self.workers.protection()
         self._rubric, self._options, self._store = rubric, options, Store(out)
+        self._strangers: list[str] = []
+        self._split_groups: list[Row] = []
         self._idle_groups = self._form_groups(table)
         self._adjustments = read_adjustments(out, rubric, students)
         students += self._adjustments.absent
@@ -108,15 +113,19 @@ class ClassRun:
             present = [each for each in students if not each.is_absent]
             self._comparison = similar.Comparison(rubric, present)
             self._comparison.add_past(past, [path, *ours], stack)
-        self._clock = Clock(rubric, self.download, self._adjustments, earlier)
+        self._clock = Clock(
+            rubric, self.download, self._adjustments, earlier, options.worksheet_zone
+        )
         changes = self._adjustments.changes
         self.regrade = Regrade(rubric, self._store, self.workers, students, changes, self._clock)
 
     def _form_groups(self, gradebook: Table | None) -> list[str]:
         """Gives the groups that handed in nothing."""
-        students, groups = self.download.students, {}
+        students = self.download.students
+        groups: Groups = {}
         if self._options.groups:
-            groups = read_groups(self._options.groups)
+            listed = read_groups(self._options.groups)
+            groups, self._strangers = without_strangers(listed, students, gradebook)
         elif gradebook and self.download.platform == "Moodle":
             groups = moodle.groups_in(gradebook, students)
         students[:], idle = with_groups(students, groups)
@@ -128,7 +137,7 @@ class ClassRun:
         files = {"grades.csv": outputs.grades_csv(overview, self._rubric.late is not None)}
         files |= self._gradebook_files(overview.rows)
         students = [row.student for row in overview.rows]
-        zipped, not_zipped = feedback_zip(self.download.platform, students, self._store)
+        zipped, not_zipped = feedback_zip(self.download.platform, students, self.regrade.report_for)
         files |= zipped
         if self._comparison:
             files |= self._comparison.files([(each.id, *each.partners) for each in students])
@@ -149,17 +158,25 @@ class ClassRun:
         return list(files), moved | {"Need review": reviews} | warnings
 
     @property
-    def _canvas_deducts(self) -> bool:
-        is_canvas = self.gradebook and self.gradebook.is_canvas
-        return bool(is_canvas) and self._options.canvas_late_policy == "on"
+    def _platform_deducts(self) -> bool:
+        """Canvas is taken to deduct for lateness. Moodle does only if that was switched on."""
+        book = self.gradebook
+        if not book or not (book.is_canvas or book.is_moodle):
+            return False
+        return (self._options.platform_late_policy or ("on" if book.is_canvas else "off")) == "on"
 
     def _gradebook_files(self, rows: list[Row]) -> dict[str, bytes]:
         if not self.gradebook:
             return {}
         graded = {row.student.id: row for row in rows if row.status == "graded"}
         scores = {
-            id: row.before_late if self._canvas_deducts else row.score for id, row in graded.items()
+            id: row.before_late if self._platform_deducts else row.score
+            for id, row in graded.items()
         }
+        if self.gradebook.is_canvas:
+            self._split_groups = canvas.split_groups(rows, scores)
+            for row in self._split_groups:
+                scores.pop(row.student.id, None)
         shown = [name for name, tally in self.regrade.overview.tallies.items() if not tally.hidden]
         remarks = {
             id: " | ".join(
@@ -174,9 +191,13 @@ class ClassRun:
 
     def _warnings(self) -> outputs.Notices:
         students, rubric, rows = self.download.students, self._rubric, self.regrade.overview.rows
+        tallies = self.regrade.overview.tallies
         command = shlex.join(["grade", "by-hand", str(self._options.out)])
         warnings = {
             f"Still to mark, with {command}": self.regrade.by_hand.waiting(),
+            "Marked when the page left out long prose and pasted pictures, so look again": list(
+                dict.fromkeys(self.regrade.by_hand.marked_in_part)
+            ),
             "Not placed with any student": self.download.unplaced,
             "These may be sections. If so, use --platform sections": [
                 f"{each.label} holds {listing(each.folders_of_work)}"
@@ -186,6 +207,7 @@ class ClassRun:
             "Drafts, which were graded but never submitted": [
                 each.label for each in students if each.is_draft
             ],
+            "Not understood in the groups file": self._strangers,
             "Groups that handed in nothing": self._idle_groups,
             "Alone in a group": [
                 f"{each.label}: {each.group}"
@@ -205,6 +227,12 @@ class ClassRun:
                 f"{row.student.label}: {row.score}"
                 for row in rows
                 if row.score > rounded(rubric.class_points + rubric.extra_points)
+            ]
+            + [
+                f"{row.student.label}: {points} of {tally.max_score} for {name}"
+                for row in rows
+                for points, (name, tally) in zip(row.criteria, tallies.items(), strict=True)
+                if points and points > tally.max_score
             ],
         }
         if self.gradebook:
@@ -217,10 +245,28 @@ class ClassRun:
                 for name in (_GRADEBOOK, canvas.IMPORT_FILE)
                 if (self._store.root / name).exists()
             ]
+        has_policy, deducts = rubric.late is not None, self._platform_deducts
+        twice = _deducted_twice(rows) if deducts else []
         if self.gradebook and self.gradebook.is_canvas:
-            advice = canvas.what_to_upload(rubric.late is not None, self._canvas_deducts)
-            twice = canvas.deducted_twice(rows) if self._canvas_deducts else []
-            warnings["For Canvas"] = advice + twice
+            warnings["For Canvas"] = canvas.what_to_upload(has_policy, deducts) + twice
+            warnings["Enter these by hand, as Canvas may give one partner's score to all"] = [
+                f"{row.student.label}: {row.before_late if deducts else row.score}"
+                if row.status == "graded"
+                else f"{row.student.label}: to review"
+                for row in self._split_groups
+            ]
+        elif self.gradebook and self.gradebook.is_moodle:
+            warnings["For Moodle"] = moodle.upload_steps(has_policy, deducts) + twice
         if not self._comparison and (self._store.root / similar.RANKING).exists():
             warnings["Left from an earlier run with --similar"] = [similar.PAGE, similar.RANKING]
         return warnings
+
+
+def _deducted_twice(rows: list[Row]) -> list[str]:
+    """Changes by hand that look like a late penalty."""
+    return [
+        f'{row.student.label}: "{change.comment}" A late policy there deducts again.'
+        for row in rows
+        for change in row.adjustments
+        if change.after < change.before and re.search(r"\blate\b", change.comment, re.I)
+    ]

@@ -21,6 +21,7 @@ from .download import read_download
 from .items import Item
 from .outputs import Notices
 from .platforms import Hints
+from .roster import joined_name
 from .students import Student
 from .tables import Table, escape_formula
 
@@ -31,7 +32,7 @@ _Key = tuple[str, str]
 def _identity(student: Student) -> _Key:
     """An id alone will not do, because Moodle's can be another person's in another term."""
     id = re.sub(r"~\d+$", "", student.id)  # This was added to a second submission with one id.
-    return caseless(id), caseless(student.name)
+    return caseless(id), joined_name(student.name)
 
 
 def _teams(terms: dict[str, list[Student]], partners: Iterable[Collection[str]]) -> dict[_Key, int]:

@@ -37,7 +37,7 @@ class Record(Checked, kw_only=True):
     format: int = 1
     for_staff: str = ""
     all_attempts: list[Checked] = []  # Given if there are several.
-    baselines: dict[str, int | float] = {}  # What the checks gave when a score was set by hand.
+    baselines: dict[str, int | float] = {}  # What the checks gave when each change was made.
 
     @property
     def attempts(self) -> list[Checked]:

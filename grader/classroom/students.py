@@ -5,7 +5,6 @@ import os
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 
 from grader.intake import Template
 from grader.intake.entries import Entry, Refusal
@@ -17,6 +16,7 @@ from grader.text import caseless, count, listing, printable
 
 from .items import Item
 from .platforms import Upload
+from .worksheet_times import Times
 
 _UNSAFE_IN_FOLDER_NAME = re.compile(
     r'[<>:"/\\|?*]|^\.|[. ]$|^(?=(con|nul|aux|prn|com\d|lpt\d)(\.|$))', re.I
@@ -40,7 +40,7 @@ class Student:
     rivals: list[list[Upload]] = field(default_factory=list)  # What partners also handed in.
     is_absent: bool = False  # They handed in nothing.
     is_draft: bool = False
-    stated_lateness: timedelta | None = None  # How late the platform says that it is.
+    worksheet: Times | None = None  # What their row in Moodle's worksheet says.
 
     @property
     def label(self) -> str:
@@ -172,15 +172,21 @@ def without_work(id: str, name: str = "") -> Student:
     return Student(id, name or id, [nothing], [], is_absent=True)
 
 
-def find_student(cell: str, students: list[Student]) -> Student | None:
+def as_saved(id: str) -> str:
     """A spreadsheet drops leading zeros, and grades.csv puts an apostrophe before some ids."""
+    return re.sub(r"(?<=\d)\.0$", "", caseless(id)).lstrip("'").lstrip("0")
 
-    def key(id: str) -> str:
-        return re.sub(r"(?<=\d)\.0$", "", caseless(id)).lstrip("'").lstrip("0")
 
-    found = [each for each in students if each.id == cell] or [
-        each for each in students if cell and key(cell) in map(key, (each.id, *each.aliases))
+def students_with_id(cell: str, students: list[Student]) -> list[Student]:
+    return [each for each in students if each.id == cell] or [
+        each
+        for each in students
+        if cell and as_saved(cell) in map(as_saved, (each.id, *each.aliases))
     ]
+
+
+def find_student(cell: str, students: list[Student]) -> Student | None:
+    found = students_with_id(cell, students)
     return found[0] if len(found) == 1 else None
 
 

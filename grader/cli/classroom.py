@@ -11,6 +11,7 @@ import click
 from grader.classroom.platforms import PLATFORM_CHOICES
 from grader.classroom.run import ClassOptions, ClassRun
 from grader.reports.terminal import say
+from grader.rubric.times import read_zone
 from grader.text import count, one_line
 
 from . import shared
@@ -67,10 +68,16 @@ def _say_list(heading: str, lines: list[str]) -> None:
 )
 @click.option("--scale", is_flag=True, help="Scale the gradebook's scores to its column's maximum.")
 @click.option(
+    "--platform-late-policy",
     "--canvas-late-policy",
     type=click.Choice(["on", "off"]),
-    default="on",
-    help="Whether Canvas deducts for lateness itself. By default, it is taken to.",
+    help="Whether the platform deducts for lateness itself. By default, only Canvas does.",
+)
+@click.option(
+    "--worksheet-zone",
+    type=read_zone,
+    metavar="ZONE",
+    help="The time zone of a Moodle worksheet, such as Europe/Berlin.",
 )
 @click.option(
     "--groups",

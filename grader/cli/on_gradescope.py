@@ -13,8 +13,8 @@ from grader.model.result import Result
 from grader.reports.gradescope import to_gradescope
 from grader.rubric import read_rubric
 from grader.rubric.model import LatePolicy
-from grader.rubric.times import read_time, time_between
-from grader.scoring.late import Lateness, free_days_wanted, tell_times, with_penalty
+from grader.rubric.times import read_time
+from grader.scoring.late import Lateness, free_days_wanted, lateness_of, with_penalty
 
 
 def _lateness(metadata: Path, due: datetime, policy: LatePolicy) -> Lateness:
@@ -24,11 +24,10 @@ def _lateness(metadata: Path, due: datetime, policy: LatePolicy) -> Lateness:
         due = max([due, *_extensions(about, due)], key=datetime.timestamp)
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return Lateness(doubt="Gradescope did not say when this was handed in, so it may be late.")
-    late_by = time_between(due, submitted)
-    story = tell_times(submitted, due, late_by)
-    if free_days_wanted(policy, late_by):
-        return Lateness(doubt=f"{story} Your instructor will count your free days.")
-    return Lateness(late_by, story)
+    lateness = lateness_of(submitted, due)
+    if free_days_wanted(policy, lateness.late_by):
+        return Lateness(doubt=f"{lateness.story} Your instructor will count your free days.")
+    return lateness
 
 
 def _extensions(about: dict[str, Any], due: datetime) -> list[datetime]:

@@ -51,7 +51,9 @@ class Desk:
         }
 
     def _share_of(self, sheet: Sheet) -> list[Answer]:
-        return sheet.answers[self._part.number - 1 :: self._part.of]
+        places = {key: place for place, key in enumerate(sheet.arrivals)}
+        part = self._part
+        return [it for it in sheet.answers if places[it.key] % part.of == part.number - 1]
 
     def answer(self, key: str) -> Answer | None:
         return self._answers.get(key)
@@ -86,5 +88,9 @@ def _question_state(question: Question, answers: list[Answer], marks: Marks) -> 
         "points": question.points,
         "fromZero": question.from_zero,
         "items": items,
+        "renamed": [
+            {"text": text, "now": marks.text_now(question, text), "ids": [it.id for it in renames]}
+            for text, renames in marks.renames(question).items()
+        ],
         "views": views,
     }

@@ -9,7 +9,7 @@ from grader.model.notebook import SUFFIX, Cell, cells_of
 from grader.reports.highlight import MAX_LINES, highlighted_lines, language_of
 from grader.text import decode, printable
 
-from .sheet import Work
+from .sheet import Unrun, Work
 
 _PICTURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif"}
 _MAX_TEXT_BYTES = 1024**2
@@ -23,14 +23,12 @@ class ShownFile(NamedTuple):
     lines: list[Markup] = []
     cells: list[Cell] = []
     picture: str = ""  # As a data: address.
+    is_cut: bool = False
+    unrun: list[Unrun] = []  # One for each of `cells`.
 
     @property
     def is_prose(self) -> bool:
         return self.name.lower().endswith(_PROSE)
-
-    @property
-    def is_cut(self) -> bool:
-        return len(self.lines) == MAX_LINES
 
 
 def contents(work: Work) -> list[tuple[str, bytes]]:
@@ -38,7 +36,10 @@ def contents(work: Work) -> list[tuple[str, bytes]]:
 
 
 def shown_files(work: Work) -> list[ShownFile]:
-    return [_shown(name, data, name in work.files) for name, data in contents(work)]
+    return [
+        _shown(name, data, name in work.files)._replace(unrun=work.cells.get(name, []))
+        for name, data in contents(work)
+    ]
 
 
 def _shown(name: str, data: bytes, was_graded: bool) -> ShownFile:
@@ -49,7 +50,9 @@ def _shown(name: str, data: bytes, was_graded: bool) -> ShownFile:
     if language:
         source = data if was_graded else decode(data[:_MAX_TEXT_BYTES]).encode()
         cells = cells_of(data) if is_notebook else []
-        return file._replace(lines=highlighted_lines(source, language), cells=cells)
+        lines = highlighted_lines(source, language)
+        is_cut = len(lines) == MAX_LINES or (not was_graded and len(data) > _MAX_TEXT_BYTES)
+        return file._replace(lines=lines, cells=cells, is_cut=is_cut)
     for start, kind in _PICTURES.items():
         if data.startswith(start):
             address = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
@@ -57,5 +60,5 @@ def _shown(name: str, data: bytes, was_graded: bool) -> ShownFile:
     if len(data) > _MAX_TEXT_BYTES or data.startswith(b"%PDF") or "\0" in (text := decode(data)):
         return file._replace(is_open=True)
     # A written answer has a whole paragraph on one line, so no line is shortened.
-    lines = printable(text).removesuffix("\n").split("\n")[:MAX_LINES]
-    return file._replace(lines=[Markup.escape(line) for line in lines])
+    lines = list(map(Markup.escape, printable(text).removesuffix("\n").split("\n")))
+    return file._replace(lines=lines[:MAX_LINES], is_cut=len(lines) > MAX_LINES)

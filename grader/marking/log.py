@@ -55,11 +55,19 @@ class Item(_Line):
     points: Annotated[float, Meta(ge=-1_000_000, le=1_000_000)]
 
 
+class Rename(_Line):
+    """An item has new words, and so have the marks that use it. With none, it is deleted."""
+
+    criterion: str
+    text: str
+    to: str = ""
+
+
 class Undo(_Line):
     """The lines that it replaces count as never written."""
 
 
-Entry = Mark | Item | Undo
+Entry = Mark | Item | Rename | Undo
 _DECODER: msgspec.json.Decoder[Entry] = msgspec.json.Decoder(Entry)
 
 
@@ -85,13 +93,19 @@ def prepare(path: Path) -> None:
 
 
 def append(path: Path, entry: Entry) -> None:
-    """Returns once the line is on the disk."""
+    """Returns once the line is on the disk. If it cannot be written whole, none of it stays."""
+    line = msgspec.json.format(msgspec.json.encode(entry), indent=0) + b"\n"
     try:
         path.parent.mkdir(exist_ok=True)
-        with path.open("ab") as file:
-            file.write(msgspec.json.format(msgspec.json.encode(entry), indent=0) + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
+        with path.open("ab", buffering=0) as file:
+            size = file.tell()
+            try:
+                while line:
+                    line = line[file.write(line) :]
+                os.fsync(file.fileno())
+            except OSError:
+                file.truncate(size)
+                raise
     except OSError as error:
         raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
 

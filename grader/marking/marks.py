@@ -4,11 +4,13 @@ from collections.abc import Collection, Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader.model.result import Line, Remark
 from grader.scoring.points import exact, rounded
 from grader.text import listing, printable
 
-from .log import Comment, Entry, Item, Mark, Undo
+from .log import Comment, Entry, Item, Mark, Rename, Undo
 from .sheet import Question
 
 NOT_MARKED = "It has not been marked yet."
@@ -24,35 +26,70 @@ class Standing(NamedTuple):
 
 class Marks:
     def __init__(self, entries: Iterable[Entry]) -> None:
+        written = {entry.id: entry for entry in entries}  # A second copy changes nothing.
+        self.ids = written.keys()
         self._marks: dict[tuple[str, str], list[Mark]] = {}
         self._by_student: dict[tuple[str, str], list[Mark]] = {}
-        self._items: dict[str, dict[str, list[Item]]] = {}
-        for entry in _in_force(entries):
+        self._items: dict[str, list[Item]] = {}
+        self._renames: dict[str, dict[str, list[Rename]]] = {}
+        in_force = _in_force(written)
+        for entry in [*in_force, *_undone_but_used(written, in_force)]:
             if isinstance(entry, Item):
-                self._items.setdefault(entry.criterion, {}).setdefault(entry.text, []).append(entry)
+                self._items.setdefault(entry.criterion, []).append(entry)
+            elif isinstance(entry, Rename):
+                renames = self._renames.setdefault(entry.criterion, {})
+                renames.setdefault(entry.text, []).append(entry)
             elif isinstance(entry, Mark):
                 self._marks.setdefault((entry.criterion, entry.work), []).append(entry)
                 for student in entry.students if entry.done else ():
                     self._by_student.setdefault((entry.criterion, student), []).append(entry)
 
+    def renames(self, question: Question) -> dict[str, list[Rename]]:
+        return self._renames.get(question.name, {})
+
+    def text_now(self, question: Question, text: str) -> str:
+        """An item's present words, or none if it was deleted.
+
+        The rubric's own items keep their words, and so does one that markers renamed differently.
+        """
+        seen = set()
+        while text not in question.items and text not in seen:
+            seen.add(text)
+            targets = {rename.to for rename in self.renames(question).get(text, ())}
+            text = targets.pop() if len(targets) == 1 else text
+        return text
+
+    def _as_now(self, question: Question, mark: Mark) -> Mark:
+        if not self.renames(question):
+            return mark
+        now = {text: self.text_now(question, text) for text in mark.items}
+        comments = (replace(it, text=now.get(it.text, it.text)) for it in mark.comments)
+        items = list(dict.fromkeys(filter(None, now.values())))
+        return replace(mark, items=items, comments=[each for each in comments if each.text])
+
     def of(self, question: Question, work: str) -> list[Mark]:
         """There are several if people marked it without seeing each other's marks."""
-        return self._marks.get((question.name, work), [])
+        return [self._as_now(question, it) for it in self._marks.get((question.name, work), ())]
 
     def of_other_work(self, question: Question, work: str, students: Iterable[str]) -> list[Mark]:
         found = (mark for id in students for mark in self._by_student.get((question.name, id), ()))
-        return list({mark.id: mark for mark in found if mark.work != work}.values())
+        others = {mark.id: mark for mark in found if mark.work != work}
+        return [self._as_now(question, mark) for mark in others.values()]
 
     def added_items(self, question: Question) -> dict[str, list[Item]]:
         """The items that were made on the page. One in the rubric with the same text wins."""
-        added = self._items.get(question.name, {})
-        return {text: items for text, items in added.items() if text not in question.items}
+        added: dict[str, list[Item]] = {}
+        for item in self._items.get(question.name, ()):
+            text = self.text_now(question, item.text)
+            if text and text not in question.items:
+                added.setdefault(text, []).append(item)
+        return added
 
     def points_of(self, question: Question, text: str) -> set[float]:
         """One number, unless the item is unknown or two markers gave it different points."""
         if text in question.items:
             return {question.items[text]}
-        return {item.points for item in self._items.get(question.name, {}).get(text, ())}
+        return {item.points for item in self.added_items(question).get(text, ())}
 
     def standing(self, question: Question, work: str, students: Collection[str]) -> Standing:
         marks = self.of(question, work)
@@ -82,9 +119,8 @@ class Marks:
         return ""
 
 
-def _in_force(entries: Iterable[Entry]) -> list[Entry]:
-    """The entries that were neither undone nor replaced. A second copy of one changes nothing."""
-    by_id = {entry.id: entry for entry in entries}
+def _in_force(by_id: dict[str, Entry]) -> list[Entry]:
+    """The entries that were neither undone nor replaced."""
     undone = {id for entry in by_id.values() if isinstance(entry, Undo) for id in entry.replaces}
     live = [it for it in by_id.values() if it.id not in undone and not isinstance(it, Undo)]
     replaced: set[str] = set()
@@ -95,6 +131,15 @@ def _in_force(entries: Iterable[Entry]) -> list[Entry]:
             replaced.add(id)
             waiting += by_id[id].replaces
     return [entry for entry in live if entry.id not in replaced]
+
+
+def _undone_but_used(by_id: dict[str, Entry], in_force: list[Entry]) -> list[Item]:
+    """An item stays, though its maker undid it, while a colleague's mark uses it."""
+    used = {(it.criterion, text) for it in in_force if isinstance(it, Mark) for text in it.items}
+    used -= {(it.criterion, it.text) for it in in_force if isinstance(it, Item)}
+    undone = {id for entry in by_id.values() if isinstance(entry, Undo) for id in entry.replaces}
+    made = (it for it in by_id.values() if isinstance(it, Item) and not it.replaces)
+    return [item for item in made if item.id in undone and (item.criterion, item.text) in used]
 
 
 def comments_of(marks: Iterable[Mark]) -> list[Comment]:

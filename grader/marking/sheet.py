@@ -1,5 +1,6 @@
 """What there is to mark. `grade class` writes it, so a marker needs only the class folder."""
 
+import contextlib
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
@@ -36,18 +37,39 @@ class Question(Struct):
         return added > 0 and (all_add or added >= Fraction(repr(self.points)))
 
 
+class Picture(Struct):
+    type: str  # Such as "image/png".
+    base64: str
+
+
+class Unrun(Struct):
+    """What a notebook's cell holds that no check sees."""
+
+    prose: str = ""
+    pasted: list[Picture] = []
+    outputs: list[str | Picture] = []  # As they were saved in the notebook.
+
+
 class Work(Struct):
     """The files that a marker reads."""
 
     files: dict[str, bytes]  # Those that were graded.
     others: dict[str, bytes] = {}
     left_out: list[str] = []  # These are too large, or could not be read.
+    cells: dict[str, list[Unrun]] = {}  # For each notebook that was graded.
 
     def key(self, owner: str) -> str:
         """It is equal for identical work. Work that is partly unknown is like nobody else's."""
         parts = [ascii((sorted(self.files), self.left_out and (owner, self.left_out))).encode()]
         parts += [self.files[name] for name in sorted(self.files)]
-        return digest([*parts, *sorted(self.others.values())])[:20]
+        key = digest([*parts, *sorted(self.others.values())])[:20]
+        cells = msgspec.json.encode(self.cells, order="sorted")
+        return f"{key}-{digest([cells])[:12]}" if self.cells else key
+
+
+def released_key(key: str) -> str:
+    """The key that format 1 had for this work. It did not cover `Work.cells`."""
+    return key.partition("-")[0]
 
 
 class Answer(Struct):
@@ -65,6 +87,10 @@ class Sheet(Struct):
     questions: list[Question]
     answers: list[Answer]
     format: int = 1
+    arrivals: list[str] = []  # Every key that there has been. Its place here decides its part.
+
+    def __post_init__(self) -> None:
+        self.arrivals = self.arrivals or [answer.key for answer in self.answers]
 
 
 def sheet_path(folder: Path) -> Path:
@@ -108,7 +134,15 @@ def save_sheet(
     """The answers are ordered by their keys, which says nothing about whose they are."""
     path = sheet_path(folder)
     if questions:
-        sheet = Sheet(title, questions, sorted(answers, key=lambda answer: answer.key))
+        ordered, arrivals = sorted(answers, key=lambda answer: answer.key), []
+        with contextlib.suppress(UsageError):
+            arrivals = load_sheet(folder).arrivals
+        for key in sorted({answer.key for answer in ordered} - set(arrivals)):
+            if released_key(key) in arrivals:
+                arrivals[arrivals.index(released_key(key))] = key
+            else:
+                arrivals.append(key)
+        sheet = Sheet(title, questions, ordered, arrivals=arrivals)
         write_whole(path, msgspec.json.encode(sheet))
     else:
         path.unlink(missing_ok=True)

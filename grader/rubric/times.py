@@ -29,7 +29,7 @@ def read_time(text: str, due: datetime | None = None, is_deadline: bool = False)
     form = "Write it like 2026-10-04 23:59" + ("." if due else " America/Los_Angeles.")
     if not found or not (found["hour"] or is_deadline) or not (found["zone"] or due):
         raise ValueError(form)
-    zone = _zone(found["zone"]) if found["zone"] or not due else due.tzinfo
+    zone = read_zone(found["zone"]) if found["zone"] or not due else due.tzinfo
     hour, minute = int(found["hour"] or 23), int(found["minute"] or 59)
     if found["half"]:
         hour = hour % 12 + (12 if found["half"].upper() == "PM" else 0)
@@ -58,7 +58,7 @@ def _dates(text: str) -> list[tuple[int, int, int]]:
     )
 
 
-def _zone(name: str) -> tzinfo:
+def read_zone(name: str) -> tzinfo:
     if name.upper() in ("Z", "UTC", "GMT"):
         return timezone.utc
     if found := _OFFSET.fullmatch(name):

@@ -76,7 +76,7 @@ def test_moodle_groups_marks_and_lateness(course):
     assert "Style: Names &lt;b&gt; (-2)" in (course / "out/gradebook.csv").read_text()
     one, two = ((course / f"out/students/{id}/report.html").read_text("utf-8") for id in "12")
     assert one == two and "=Why &lt;i&gt;?" in one and "Late: 18 − 4 = 14." in one
-    assert len(zipfile.ZipFile(course / "out/moodle-feedback.zip").namelist()) == 4
+    assert len(zipfile.ZipFile(course / "out/moodle-feedback.zip").namelist()) == 3
 
     write(course, {"rubric.yaml": RUBRIC % "" + STYLE.replace("-2", "-1")})
     write(course, {"class/Team C_9_assignsubmission_file/work.py": HALF + "# new"})

@@ -10,7 +10,7 @@ from grader.languages.protocol import Unreadable
 from grader.model.notebook import Cell
 from grader.text import decode, unify_line_ends
 
-_MAX_PROSE = 4000
+MAX_PROSE = 4000
 _MAX_CODE = 1024**2
 _COST_OF_A_CELL = 20  # Even an empty cell takes work.
 _EXPORTED_CELL = re.compile(r"^# (?:%%(.*)|In\[[ \d]*\]:)\n", re.MULTILINE)
@@ -76,7 +76,7 @@ def _require_small(code_size: int) -> None:
 def cell_from(raw: dict[str, Any]) -> Cell:
     source, count, outputs = raw["source"], raw.get("execution_count"), raw.get("outputs")
     if raw.get("cell_type") != "code":
-        prose = re.sub(r"data:[\w/+]+;base64,[\w+/=]+", "picture", source)[:_MAX_PROSE]
+        prose = re.sub(r"data:[\w/+]+;base64,[\w+/=]+", "picture", source)[:MAX_PROSE]
         return Cell("raw" if raw.get("cell_type") == "raw" else "markdown", prose)
     python = source if _parses(source) else _without_magics(source)
     kinds = (

@@ -1,7 +1,7 @@
 // What each key and click does.
 
-import { change, isSameComment, itemWith, markOf, questionNamed, request, store, sync, undo } from "./store.js";
-import { byId, draw, drawSaving, lineOf, noteScroll, restoreScroll, unmarked } from "./view.js";
+import { change, isSameComment, itemWith, lostItems, markOf, questionNamed, request, store, sync, undo } from "./store.js";
+import { byId, chooseLine, chosenLine, draw, drawSaving, lineOf, noteScroll, restoreScroll, unmarked } from "./view.js";
 
 const FETCHED_AHEAD = 3;
 const SYNC_MILLISECONDS = 2000;
@@ -81,9 +81,9 @@ function edit({ comment = {}, item, asItem = false }) {
   if (openEditor()?.elements.words.value.trim()) return openEditor().elements.words.focus();
   openEditor()?.remove();
   const form = byId("editor").content.firstElementChild.cloneNode(true);
-  const { words, points, cancel, saveComment, saveItem } = form.elements;
+  const { words, points, cancel, saveComment, saveItem, deleteItem } = form.elements;
   words.value = item?.text ?? comment.text ?? "";
-  words.readOnly = Boolean(item);
+  deleteItem.hidden = !item;
   points.value = item?.points ?? "";
   points.placeholder = question().fromZero ? "1" : "-1";
   if (asItem) {
@@ -96,6 +96,12 @@ function edit({ comment = {}, item, asItem = false }) {
     redraw();
   };
   cancel.onclick = close;
+  deleteItem.onclick = () => {
+    if (!confirm(`Delete “${item.text}” from every mark that uses it? Those scores will change.`)) return;
+    change(question(), place.key, { rename: { text: item.text, to: "" } });
+    close();
+  };
+  form.oninput = () => words.setCustomValidity("");
   form.onkeydown = event => {
     if (event.key === "Escape") close();
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.target.tagName === "BUTTON") return;
@@ -109,7 +115,9 @@ function edit({ comment = {}, item, asItem = false }) {
     const isItem = event.submitter === saveItem;
     if (!text || store.failure) return;
     if (isItem && !points.value && (item || !itemWith(question(), text))) return points.focus();
-    if (item) change(question(), place.key, { item: { text, points: Number(points.value) } });
+    words.setCustomValidity(isItem ? whyRefused(text, points.value, item) : "");
+    if (!words.reportValidity()) return;
+    if (item) saveEdit(item, text, Number(points.value));
     else save(comment, text, isItem ? Number(points.value) : null);
     close();
   };
@@ -118,6 +126,32 @@ function edit({ comment = {}, item, asItem = false }) {
   else byId("general").append(form);
   (asItem && words.value ? points : words).focus();
   form.scrollIntoView({ block: "nearest" });
+}
+
+// Marks find an item by its words, so two items never have the same, not even one after the other.
+function whyRefused(text, points, edited) {
+  const other = itemWith(question(), text);
+  const former = question().renamed.find(each => each.text === text && each.now !== text);
+  if (other && edited) return other.text === edited.text ? "" : "Another item has these words.";
+  if (other && points && Number(points) !== other.points) {
+    const fix = other.ids.length ? "with its Edit button" : "in the rubric";
+    return `This item is worth ${other.points ?? "disputed points"}. Leave the points empty to use it, or change them ${fix}.`;
+  }
+  if (other || !former || former.now === edited?.text) return "";
+  return "A renamed or deleted item had these words. Choose others.";
+}
+
+function saveEdit(item, text, points) {
+  change(question(), place.key, {
+    item: points === item.points ? undefined : { text: item.text, points },
+    rename: text === item.text ? undefined : { text: item.text, to: text },
+  });
+}
+
+function commentOn(line) {
+  const { file } = line.closest("[data-file]").dataset;
+  const cell = line.dataset.cell?.split(",").map(Number);
+  edit({ comment: { file, cell, line: Number(line.dataset.line), quote: line.textContent.trim() } });
 }
 
 // With points, the comment becomes an item, and is given to this answer.
@@ -150,14 +184,23 @@ const markingActions = {
   none: () => setItems([], !mark().done || mark().items.length > 0),
   offer(at) {
     const offer = question().views[place.key].offers[at];
-    const items = (offer.items ?? []).filter(text => itemWith(question(), text));
     // A comment on work that has since changed is kept only if its line is still the same.
     const fitting = (offer.comments ?? []).filter(each => !each.file || lineOf(each)?.textContent.trim() === (each.quote ?? ""));
-    setMark({ items, done: true, comments: [...mark().comments, ...fitting] });
+    setMark({ items: offer.items ?? [], done: true, comments: [...mark().comments, ...fitting] });
   },
+  followLost(at, to) {
+    const [text] = lostItems(question(), question().views[place.key].offers[at]);
+    change(question(), place.key, { rename: { text, to } });
+  },
+  chooseLine: () => chosenLine() ? markingActions.leaveLine() : chooseLine(0),
+  leaveLine: () => chosenLine()?.classList.remove("chosen"),
   newItem: () => edit({ asItem: true }),
   editItem: at => edit({ item: question().items[at], asItem: true }),
-  newComment: () => edit({}),
+  newComment() {
+    if (chosenLine()) commentOn(chosenLine());
+    else edit({});
+    markingActions.leaveLine();
+  },
   editComment: at => edit({ comment: mark().comments[at] }),
   makeItem: at => edit({ comment: mark().comments[at], asItem: true }),
   removeComment: at => setMark({ comments: mark().comments.filter((_, index) => index !== at) }),
@@ -166,6 +209,8 @@ const movingActions = {
   question: at => openQuestion(store.state.questions[at]),
   previous: () => step(-1),
   next: () => step(1),
+  lineUp: () => chooseLine(-1),
+  lineDown: () => chooseLine(1),
   nextUnmarked() {
     const [next] = nextUnmarked();
     const waiting = store.state.questions.find(each => unmarked(each).length);
@@ -178,17 +223,19 @@ const movingActions = {
   },
 };
 const KEYS = {
-  0: "none", i: "newItem", c: "newComment", u: "undo", n: "names",
+  0: "none", i: "newItem", c: "newComment", u: "undo", n: "names", l: "chooseLine",
   Enter: "nextUnmarked", ArrowLeft: "previous", ArrowRight: "next",
 };
 
-function act(name, at) {
+const KEYS_ON_A_LINE = { ArrowUp: "lineUp", ArrowDown: "lineDown", Enter: "newComment", Escape: "leaveLine" };
+
+function act(name, at, to) {
   if (!store.state?.answers.length) return;
   const draft = openEditor()?.elements.words;
   if (name === "names") showsNames = !showsNames;
   else if (name in movingActions && draft?.value.trim()) draft.focus();  // Moving on would lose it.
   else if (name in movingActions) movingActions[name](at);
-  else if (shownKey === place.key) markingActions[name](at);
+  else if (shownKey === place.key) markingActions[name](at, to);
   redraw();
 }
 
@@ -197,7 +244,8 @@ document.addEventListener("keydown", event => {
   // The digit's place counts too, because some keyboards need Shift for it.
   const digit = /^\d$/.test(key) ? key : event.code.match(/^Digit(\d)$/)?.[1];
   const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
-  const name = hasModifier ? key === "z" && !event.altKey && !event.shiftKey && "undo" : KEYS[digit ?? key] ?? (digit && "toggle");
+  const keys = chosenLine() ? { ...KEYS, ...KEYS_ON_A_LINE } : KEYS;
+  const name = hasModifier ? key === "z" && !event.altKey && !event.shiftKey && "undo" : keys[digit ?? key] ?? (digit && "toggle");
   const isForControl = key === "Enter" && event.target.closest("button, summary, a");
   if (!name || isForControl || event.target.closest(".editor")) return;
   event.preventDefault();
@@ -205,16 +253,12 @@ document.addEventListener("keydown", event => {
 });
 
 document.addEventListener("click", event => {
-  const { action, key, at } = event.target.closest("button")?.dataset ?? {};
+  const { action, key, at, to } = event.target.closest("button")?.dataset ?? {};
   const line = event.target.closest("[data-line]");
   // After a click, Enter must move on, and not press the same control again.
   if (event.detail && !event.target.closest(".editor")) byId("work").focus();
-  if (action || key) act(action ?? KEYS[key], Number(at));
-  else if (line && getSelection().isCollapsed) {
-    const { file } = line.closest("[data-file]").dataset;
-    const cell = line.dataset.cell?.split(",").map(Number);
-    edit({ comment: { file, cell, line: Number(line.dataset.line), quote: line.textContent.trim() } });
-  }
+  if (action || key) act(action ?? KEYS[key], Number(at), to);
+  else if (line && getSelection().isCollapsed) commentOn(line);
 });
 
 addEventListener("beforeunload", event => store.unsent.length && event.preventDefault());

@@ -66,6 +66,7 @@ function write(entry) {
 
 export const questionNamed = name => store.state?.questions.find(each => each.name === name);
 export const itemWith = (question, text) => question.items.find(item => item.text === text);
+export const lostItems = (question, mark) => (mark.items ?? []).filter(text => !itemWith(question, text));
 export const isSameComment = (one, other) =>
   one.text === other.text && (one.file ?? "") === (other.file ?? "") && (one.line ?? 0) === (other.line ?? 0);
 
@@ -87,27 +88,56 @@ export function scoreOf(question, items) {
   return Math.round(100 * Math.min(Math.max(sum, 0), question.points)) / 100;
 }
 
-// One step that can be undone. It may set an item's points, change the answer's mark, or both.
-export function change(question, key, { item, mark }) {
+// In a view with a problem, these marks still wait for a decision, so a comment must not replace them.
+export const undecided = ({ marks, problem }) => problem ? marks.filter(mark => mark.done) : [];
+
+// One step that can be undone. It may set an item's points, rename it, or change the answer's mark.
+export function change(question, key, { item, rename, mark }) {
   if (store.failure) return;
-  const step = { name: question.name, key, view: question.views[key], items: question.items, ids: [] };
+  const { views, items, renamed } = question;
+  const step = { name: question.name, key, views: { [key]: views[key] }, items, renamed, ids: [] };
+  const record = entry => {
+    const written = write({ criterion: question.name, ...entry });
+    step.ids.push(written.id);
+    return written;
+  };
   if (item) {
     const old = itemWith(question, item.text);
-    const { id } = write({ kind: "item", criterion: question.name, ...item, replaces: old?.ids ?? [] });
-    const made = { ...item, ids: [id] };
-    question.items = old ? question.items.map(each => each === old ? made : each) : [...question.items, made];
-    step.ids.push(id);
+    const made = { ...item, ids: [record({ kind: "item", ...item, replaces: old?.ids ?? [] }).id] };
+    question.items = old ? items.map(each => each === old ? made : each) : [...items, made];
+  }
+  if (rename) {
+    const outdated = renamed.filter(({ text }) => text === rename.text || text === rename.to);
+    const { id } = record({ kind: "rename", ...rename, replaces: outdated.flatMap(each => each.ids) });
+    question.renamed = [...renamed.filter(each => !outdated.includes(each)), { text: rename.text, now: rename.to, ids: [id] }];
+    step.views = { ...views };
+    applyRename(question, rename);
   }
   if (mark) {
-    const entry = write({
-      kind: "mark", criterion: question.name, work: key, from_zero: question.fromZero,
-      ...markOf(question, key), ...mark, replaces: step.view.marks.map(each => each.id),
+    const view = views[key];
+    const kept = "done" in mark ? [] : undecided(view);
+    const parts = { ...markOf(question, key), ...mark };
+    const isKept = comment => kept.some(each => each.comments?.some(other => isSameComment(comment, other)));
+    const entry = record({
+      kind: "mark", work: key, from_zero: question.fromZero, ...parts, comments: parts.comments.filter(each => !isKept(each)),
+      replaces: view.marks.filter(each => !kept.includes(each)).map(each => each.id),
     });
-    question.views[key] = { marks: [entry], problem: "", offers: [] };
-    step.ids.push(entry.id);
+    views[key] = "done" in mark ? { marks: [entry], problem: "", offers: [] } : { ...view, marks: [...kept, entry] };
   }
   store.history.push(step);
-  send();
+  send().then(() => rename && sync());  // Only the command knows which problems a new name settles.
+}
+
+function applyRename(question, { text, to }) {
+  const now = words => words === text ? to : words;
+  const withNewText = list => list.map(each => ({ ...each, text: now(each.text) })).filter(each => each.text);
+  const follow = mark => mark.items?.includes(text)
+    ? { ...mark, items: [...new Set(mark.items.map(now))].filter(Boolean), comments: withNewText(mark.comments ?? []) }
+    : mark;
+  question.items = withNewText(question.items);
+  for (const [key, view] of Object.entries(question.views)) {
+    question.views[key] = { ...view, marks: view.marks.map(follow), offers: view.offers.map(follow) };
+  }
 }
 
 // Gives the step that was undone, so that the page can show its answer.
@@ -116,8 +146,8 @@ export function undo() {
   const question = step && questionNamed(step.name);
   if (!question) return undefined;
   write({ kind: "undo", replaces: step.ids });
-  question.views[step.key] = step.view;
-  question.items = step.items;
+  Object.assign(question.views, step.views);
+  Object.assign(question, { items: step.items, renamed: step.renamed });
   send();
   return step;
 }

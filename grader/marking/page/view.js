@@ -1,6 +1,6 @@
 // Draws the page. Whatever people wrote goes in as text, never as HTML.
 
-import { itemWith, markOf, scoreOf, store } from "./store.js";
+import { isSameComment, itemWith, lostItems, markOf, scoreOf, store, undecided } from "./store.js";
 
 export const byId = id => document.getElementById(id);
 
@@ -58,8 +58,7 @@ function drawMark(question, key) {
   const score = mark.done ? `${scoreOf(question, mark.items)} ` : "– ";
   byId("score").replaceChildren(score, make("span", { class: "soft" }, `/ ${question.points}`));
   byId("problem").hidden = !problem;
-  byId("problem").replaceChildren(make("strong", {}, problem), ...offers.map((offer, at) =>
-    make("p", {}, `${offer.marker}: ${offer.items?.join("; ") || "no items"} `, button("offer", at, { class: "link" }, "Use this"))));
+  byId("problem").replaceChildren(make("strong", {}, problem), ...offers.map((offer, at) => drawOffer(question, offer, at)));
   const row = (action, at, digit, text, points, isOn) =>
     button(action, at, { "aria-pressed": isOn }, make("kbd", {}, digit), make("span", {}, text), points);
   const none = question.fromZero ? "No points" : "Full marks";
@@ -68,23 +67,36 @@ function drawMark(question, key) {
     make("div", { class: "item" }, row("none", 0, "0", none, start, mark.done && !mark.items.length)),
     ...question.items.map((item, at) => make("div", { class: "item" },
       row("toggle", at, at < 9 ? `${at + 1}` : "·", item.text, signed(item.points), mark.items.includes(item.text)),
-      ...item.ids.length ? [button("editItem", at, { class: "link", title: "Change its points for everyone" }, "Edit")] : [],
+      ...item.ids.length ? [button("editItem", at, { class: "link", title: "Reword it, change its points or delete it, for everyone" }, "Edit")] : [],
     )),
   );
-  drawComments(question, mark);
+  drawComments(question, mark, undecided(question.views[key]).flatMap(each => each.comments ?? []));
 }
 
-function drawComments(question, mark) {
+// A mark whose item is gone cannot be used as it is, because it would lose that item's points.
+function drawOffer(question, offer, at) {
+  const summary = `${offer.marker}: ${offer.items?.join("; ") || "no items"} `;
+  const [lost] = lostItems(question, offer);
+  if (Boolean(offer.from_zero) !== question.fromZero) return make("p", {}, summary);
+  if (!lost) return make("p", {}, summary, button("offer", at, { class: "link" }, "Use this"));
+  const choice = (to, label) => make("li", {}, button("followLost", at, { class: "link", "data-to": to }, label));
+  return make("div", {}, make("p", {}, summary), make("p", {}, `In every mark, “${lost}” is now:`),
+    make("ul", {}, ...question.items.map(({ text }) => choice(text, text)), choice("", "No item: delete it")));
+}
+
+function drawComments(question, mark, fixed) {
   document.querySelectorAll(".remark").forEach(each => each.remove());
   mark.comments.forEach((comment, at) => {
     const item = itemWith(question, comment.text);
     const line = lineOf(comment);
     const place = comment.file && !line ? `${comment.file}: ` : "";
-    const remark = make("section", { class: "remark" }, make("span", {}, place + comment.text),
-      item && mark.items.includes(item.text) ? signed(item.points) : "",
+    const buttons = fixed.some(each => isSameComment(each, comment)) ? [] : [
       item ? "" : button("editComment", at, { class: "link" }, "Edit"),
       item ? "" : button("makeItem", at, { class: "link" }, "Make an item"),
-      button("removeComment", at, { class: "link" }, "Remove"));
+      button("removeComment", at, { class: "link" }, "Remove"),
+    ];
+    const remark = make("section", { class: "remark" }, make("span", {}, place + comment.text),
+      item && mark.items.includes(item.text) ? signed(item.points) : "", ...buttons);
     if (line) line.after(remark);
     else byId("general").append(remark);
   });
@@ -93,6 +105,17 @@ function drawComments(question, mark) {
 export function lineOf({ file, line }) {
   const card = [...byId("work").querySelectorAll("[data-file]")].find(each => each.dataset.file === file);
   return card?.querySelector(`[data-line="${Number(line)}"]`);
+}
+
+// The line that the keyboard has chosen. With none chosen yet, `by` finds the first on the screen.
+export const chosenLine = () => byId("work").querySelector(".chosen");
+export function chooseLine(by) {
+  const lines = [...byId("work").querySelectorAll("[data-line]")].filter(each => each.checkVisibility());
+  const [old, top] = [chosenLine(), byId("work").getBoundingClientRect().top];
+  const line = old ? lines[lines.indexOf(old) + by] ?? old : lines.find(each => each.getBoundingClientRect().bottom > top);
+  old?.classList.remove("chosen");
+  line?.classList.add("chosen");
+  line?.scrollIntoView({ block: "nearest" });
 }
 
 // The next answer opens at the same file or cell, and with the same files folded.
