@@ -1,5 +1,6 @@
 """Gather the work that a person has to mark, and look up the marks that it has."""
 
+import contextlib
 from collections import Counter
 from pathlib import Path
 
@@ -93,7 +94,9 @@ class HandMarking:
         if key:
             save_plots(self._folder, key, result.plots)
             checks = sum(len(criterion.checks) for criterion in result.criteria)
-            leads = [problem.lead for problem in problems_of(result)]
+            leads = []
+            with contextlib.suppress(Exception):  # It spoils their report too, which is listed.
+                leads = [problem.lead for problem in problems_of(result)]
             answer = Answer(key, {}, leads, checks, checks - len(words.failed_checks(result)))
             answer = self._answers.setdefault(key, answer)
             answer.students = dict(sorted({**answer.students, student.id: student.label}.items()))

@@ -23,7 +23,7 @@ from typing import Any
 import distributed
 
 from grader.errors import UsageError
-from grader.files import files_under, write_whole
+from grader.files import write_whole
 from grader.grading.fingerprint import digest, own_source
 from grader.model.result import Protection
 from grader.rubric import Rubric
@@ -31,6 +31,7 @@ from grader.sandbox.launch.interpreter import search_path
 from grader.sandbox.scratch import Scratch
 from grader.text import listing
 
+from .snapshot import parts_of
 from .task import Job, warm_up
 from .workers import Workers, process_pool
 
@@ -50,17 +51,16 @@ def installed_versions() -> dict[str, str]:
     }
 
 
-def _files_of(rubric: Rubric, secrets: tuple[Path, ...]) -> dict[str, bytes]:
-    """The assignment, without any submissions or results that lie in it beside the checks."""
-    paths = [each for each in (rubric.path, rubric.requirements_file) if each.is_file()]
-    paths += [path for folder in rubric.folders for path in files_under(folder)]
-    material, checks = rubric.checks_folder.parent.resolve(), rubric.checks_folder.resolve()
-    skipped = [it for it in secrets if material in it.parents and not it.is_relative_to(checks)]
-    return {
-        path.relative_to(rubric.root).as_posix(): path.read_bytes()
-        for path in paths
-        if not any(map(path.resolve().is_relative_to, skipped))
-    }
+def _files_of(rubric: Rubric) -> dict[str, bytes]:
+    """All of a snapshot. The only links left in one are those that lead in a circle."""
+    parts = [part for part in parts_of(rubric) if part.exists()]
+    paths = [*parts, *(path for part in parts if part.is_dir() for path in part.rglob("*"))]
+    if link := next((path for path in paths if path.is_symlink()), None):
+        raise UsageError(
+            f"{link} is a link to a folder that holds it, so it cannot be sent to a cluster. "
+            "Link only the data that the checks need."
+        )
+    return {it.relative_to(rubric.root).as_posix(): it.read_bytes() for it in paths if it.is_file()}
 
 
 class _Assignment(distributed.WorkerPlugin):
@@ -68,7 +68,7 @@ class _Assignment(distributed.WorkerPlugin):
 
     def __init__(self, rubric: Rubric, job: Job) -> None:
         self.name = f"fairdeal-{uuid.uuid4()}"
-        self._files = _files_of(rubric, job.secrets)
+        self._files = _files_of(rubric)
         self._rubric_name = rubric.path.name
         self._secrets = [str(path) for path in job.secrets]  # The disk may be a shared one.
         self._versions = installed_versions()
@@ -129,7 +129,7 @@ def _on_worker(
     assignment = worker.plugins[name]
     assert isinstance(assignment, _Assignment)
     # What --require-sandbox accepts, and what the instructor is warned of, must hold everywhere.
-    if expected and (found := assignment.call(warm_up)).gaps != expected.gaps:
+    if expected and (found := assignment.call(warm_up).protection).gaps != expected.gaps:
         raise UsageError(
             f"The worker {worker.address} confines code differently from another "
             f"({found.level}, and {expected.level}). Use machines with the same kernel and user."
@@ -144,7 +144,7 @@ class _Cluster(Executor):
         self._client, self._name = client, name
         self._executor: Executor = client.get_executor(pure=False)
         self._protection: Protection | None = None
-        self._protection = self.submit(warm_up, None).result()
+        self._protection = self.submit(warm_up, None).result().protection
         # All are tried now, so that one that differs is refused before anyone is graded.
         trial = partial(client.submit, _on_worker, name, self._protection, warm_up, pure=False)
         client.gather([trial(workers=[each], allow_other_workers=True) for each in addresses])

@@ -45,11 +45,15 @@ class Mistakes:
 
     def add(self, row: Row, result: Result, files: Files) -> None:
         made: dict[tuple[str, str], Example] = {}
+        answered: set[str] = set()
         for check, problem in _telling_checks(result):
             name, subject = _name(check), _subject(check, problem)
             is_explained = not check.mistake and any(subject == known for _, known in made)
             is_repeat = problem.hidden and check.transcript and any(name == it for it, _ in made)
+            # Two accounts of one function's wrong answers may contradict each other.
+            is_repeat = is_repeat or (_is_wrong_answer(check) and subject in answered)
             if not is_explained and not is_repeat:
+                answered |= {subject} if _is_wrong_answer(check) else set()
                 made.setdefault((name, subject), Example(row, check, problem.hidden, []))
         self.students += bool(made)
         for key, example in made.items():
@@ -74,6 +78,10 @@ def _telling_checks(result: Result) -> list[tuple[CheckResult, Problem]]:
         if check.outcome not in NOT_THE_STUDENTS
     ]
     return sorted(found, key=lambda pair: not pair[0].mistake)
+
+
+def _is_wrong_answer(check: CheckResult) -> bool:
+    return check.outcome == "failed" and check.definition is not None and not check.transcript
 
 
 def _name(check: CheckResult) -> str:

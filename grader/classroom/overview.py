@@ -1,5 +1,6 @@
 """Statistics about a class. Results are added one by one, and only a summary of each is kept."""
 
+import contextlib
 import math
 from collections import Counter
 from dataclasses import dataclass
@@ -98,7 +99,8 @@ class Overview:
         self._rows.append(row)
         if student.is_absent:  # Their failed checks say nothing about the class.
             result = replace(result, criteria=[replace(it, checks=[]) for it in result.criteria])
-        self.mistakes.add(row, result, files)
+        with contextlib.suppress(Exception):  # The same fault spoils their report, which is listed.
+            self.mistakes.add(row, result, files)
         for index, criterion in enumerate(result.criteria):
             self._count(index, criterion)
 

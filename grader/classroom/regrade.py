@@ -48,6 +48,7 @@ class Regrade:
         self.by_hand = HandMarking(rubric, store.root)
         self.overview = Overview()
         self.graded = 0
+        self.without_report: dict[str, str] = {}  # The reason for each, by the student's folder.
 
     def run(self, on_done: Callable[[], None]) -> None:
         """Bring every student's reports up to date, and call `on_done` once for each."""
@@ -59,12 +60,13 @@ class Regrade:
             on_done()
 
         fingerprint = Fingerprint(self._rubric, self._workers.job.secrets)
-        setting = fingerprint.of_setting(self._workers.protection())
+        setting = fingerprint.of_setting(*self._workers.machine())
         for of_partners in (False, True):
             tasks = self._tasks(fingerprint, setting, of_partners, on_unchanged=finish)
             for task, graded in self._workers.grade(tasks):
                 graded = graded or not_graded(task, self._rubric, self._workers.protection())
-                self._store.save(task.folder, graded)
+                if problem := self._store.save(task.folder, graded):
+                    self.without_report[task.folder] = problem
                 self.graded += task.runs_checks
                 finish(task, graded.record)
         self.by_hand.save()

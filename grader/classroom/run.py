@@ -24,6 +24,7 @@ from .lateness import Clock
 from .platforms import Hints
 from .regrade import Regrade
 from .rows import Row
+from .snapshot import snapshot_of
 from .store import Store
 from .students import give_unique_ids_and_folders
 from .tables import Table, read_table
@@ -91,7 +92,11 @@ class ClassRun:
                 f"There is no submission in {options.path}. Each must be a folder, an archive or "
                 "a Python file."
             )
-        job = Job(rubric.path, (path, out, *past, *earlier))
+        secrets, original = [path, out, *past, *earlier], rubric.root.resolve()
+        rubric = stack.enter_context(snapshot_of(rubric, secrets))
+        if not rubric.root.is_relative_to(original):  # It may hold the temporary folder.
+            secrets.append(original)
+        job = Job(rubric.path, tuple(secrets))
         self.workers = stack.enter_context(_start_workers(rubric, job, options, len(students)))
         if rubric.problems:  # The worker raises them, together with those of the checks.
             self.workers.protection()
@@ -137,7 +142,8 @@ class ClassRun:
         files = {"grades.csv": outputs.grades_csv(overview, self._rubric.late is not None)}
         files |= self._gradebook_files(overview.rows)
         students = [row.student for row in overview.rows]
-        zipped, not_zipped = feedback_zip(self.download.platform, students, self.regrade.report_for)
+        reported = [each for each in students if each.folder not in self.regrade.without_report]
+        zipped, not_zipped = feedback_zip(self.download.platform, reported, self.regrade.report_for)
         files |= zipped
         if self._comparison:
             files |= self._comparison.files([(each.id, *each.partners) for each in students])
@@ -198,6 +204,11 @@ class ClassRun:
             "Marked when the page left out long prose and pasted pictures, so look again": list(
                 dict.fromkeys(self.regrade.by_hand.marked_in_part)
             ),
+            "Scored, but the report could not be written, and is in no zip": [
+                f"{each.label}: {self.regrade.without_report[each.folder]}"
+                for each in students
+                if each.folder in self.regrade.without_report
+            ],
             "Not placed with any student": self.download.unplaced,
             "These may be sections. If so, use --platform sections": [
                 f"{each.label} holds {listing(each.folders_of_work)}"

@@ -11,6 +11,7 @@ from grader.errors import UsageError
 from grader.intake import read_template
 from grader.rubric import Rubric
 from grader.similarity.findings import findings_of
+from grader.similarity.masking import Names
 from grader.similarity.page import similar_html
 from grader.similarity.ranking import Person, Work, connected, rank
 from grader.similarity.sources import sources_of
@@ -88,7 +89,12 @@ class Comparison:
             for pair in ranking.pairs
             for one, other in product(works[pair.first].people, works[pair.second].people)
         ]
-        page = similar_html(self._title, works, provided, findings_of(ranking), notices)
+        names = Names(
+            name
+            for each in chain(*self._terms.values())
+            for name in (each.id, each.name, *each.aliases, each.group)
+        )
+        page = similar_html(self._title, works, provided, findings_of(ranking), notices, names)
         return {PAGE: page, RANKING: Table([["first", "second", "score"], *rows]).to_bytes()}
 
     def _works(self, teams: dict[_Key, int]) -> tuple[list[Work], Notices]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from grader.errors import UsageError
 from grader.files import write_whole
 from grader.grading import fingerprint
 from grader.model.result import Result
@@ -50,6 +51,7 @@ class Graded(NamedTuple):
     record: Record
     student_files: dict[str, bytes]
     staff_report: bytes
+    report_error: str = ""  # If this is set, the reports give only the score.
 
 
 class LastRun(msgspec.Struct, rename={"scores": "standings"}):
@@ -94,15 +96,22 @@ class Store:
         is_current = (record.published, record.for_staff) == digests
         return is_current and all(path.is_file() for path in files)
 
-    def save(self, folder: str, graded: Graded) -> None:
+    def save(self, folder: str, graded: Graded) -> str:
+        """Gives why a report is missing, if one is. The record is saved all the same."""
         path = self._record_path(folder)
         # If the run is killed midway, the old record must not vouch for the new reports.
         if old := self.load(folder):
             write_whole(path, msgspec.json.encode(msgspec.structs.replace(old, published="")))
-        for name, content in graded.student_files.items():
-            write_whole(self.report_path(folder).with_name(name), content)
-        write_whole(path.with_suffix(".html"), graded.staff_report)
-        write_whole(path, msgspec.json.encode(graded.record))
+        beside = self.report_path(folder).with_name
+        reports = {beside(name): content for name, content in graded.student_files.items()}
+        record, problem = graded.record, graded.report_error
+        for target, content in (reports | {path.with_suffix(".html"): graded.staff_report}).items():
+            try:
+                write_whole(target, content)
+            except UsageError as error:
+                record, problem = msgspec.structs.replace(record, published=""), str(error)
+        write_whole(path, msgspec.json.encode(record))
+        return problem
 
     def load_last_run(self) -> LastRun:
         with contextlib.suppress(OSError, msgspec.DecodeError):

@@ -1,13 +1,21 @@
 """Grade one student. Arguments and results are plain data, so any Executor can run this."""
 
 from functools import cache
+from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.errors import UsageError
 from grader.grading.fingerprint import Fingerprint
 from grader.grading.grader import Grader
-from grader.model.result import CriterionResult, Protection, Result, made_printable, redacted
+from grader.model.result import (
+    CriterionResult,
+    Protection,
+    Result,
+    made_printable,
+    redacted,
+    to_json,
+)
 from grader.model.submission import Submission
 from grader.reports.files import report_files
 from grader.reports.html import ForStaff, render_report
@@ -18,6 +26,11 @@ from grader.text import printable
 
 from .final import Baselines, Decisions, new_baselines, settle
 from .store import Checked, Graded, Record, digest_of
+
+_NO_REPORT = (
+    '<!doctype html><meta charset="utf-8"><title>{0}</title><h1>{0}</h1>'
+    "<p>The score so far is {1} of {2}. The rest of this report could not be written.</p>"
+)
 
 
 class Job(NamedTuple):
@@ -62,12 +75,26 @@ def _grader_for(job: Job) -> tuple[Grader, Fingerprint]:
         raise UsageError(str(error)) from None  # Its subclasses cannot be sent between processes.
 
 
-def warm_up(job: Job) -> Protection:
+class Machine(NamedTuple):
+    """What a worker found when it started."""
+
+    protection: Protection
+    tools: str
+
+
+def warm_up(job: Job) -> Machine:
     """Raises UsageError if the assignment is broken."""
-    return _grader_for(job)[0].protection
+    grader, _ = _grader_for(job)
+    return Machine(grader.protection, grader.worker.runtime.tools)
 
 
-def grade_student(job: Job, task: Task) -> Graded:
+def grade_student(job: Job, task: Task, accepted: Protection) -> Graded:
+    """Each worker probes for itself, and one that confines less than was accepted runs nothing."""
+    if task.runs_checks and set((found := warm_up(job).protection).gaps) - set(accepted.gaps):
+        raise UsageError(
+            f"One worker confines code less than the others ({found.level}, and {accepted.level}). "
+            "The results so far are saved. Run this again, with --jobs 1 if it recurs."
+        )
     return _with_reports(task, [each.reusable or _check(job, each) for each in task.attempts])
 
 
@@ -125,6 +152,12 @@ def _with_reports(task: Task, checked: list[Checked]) -> Graded:
         all_attempts=checked if len(checked) > 1 else [],
         baselines=new_baselines(task.decisions.changes, best.result) | task.baselines,
     )
-    files = attempt.submission.files
-    staff_report = render_report(result, files, attempt.staff).encode()
-    return Graded(record, report_files(redacted(result), files), staff_report)
+    files, shown = attempt.submission.files, redacted(result)
+    try:
+        staff_report = render_report(result, files, attempt.staff).encode()
+        return Graded(record, report_files(shown, files), staff_report)
+    except Exception as error:  # The score is sound, and must not be lost with its page.
+        record.published = ""  # So the next run tries again.
+        page = _NO_REPORT.format(escape(result.title), result.score, result.max_score).encode()
+        student_files = {"report.html": page, "results.json": to_json(shown)}
+        return Graded(record, student_files, page, type(error).__name__)

@@ -22,7 +22,7 @@ from grader.sandbox.launch.spawner import kill_tree
 from grader.sandbox.scratch import remove_abandoned
 
 from .store import Graded
-from .task import Job, Task, grade_student, warm_up
+from .task import Job, Machine, Task, grade_student, warm_up
 
 StartExecutor = Callable[[int], contextlib.AbstractContextManager[Executor]]
 _TASKS_PER_WORKER = 3  # This keeps every worker busy, with few submissions in memory.
@@ -60,6 +60,7 @@ class Workers:
         self.job, self._count, self._start = job, count, start
         self._stack = contextlib.ExitStack()
         self._restart()
+        self._first = self._warming[0]
 
     def _restart(self) -> None:
         self._stack.close()
@@ -69,9 +70,12 @@ class Workers:
     def close(self) -> None:
         self._stack.close()
 
-    def protection(self) -> Protection:
+    def machine(self) -> Machine:
         """Waits for a worker. Raises UsageError if the assignment is broken."""
-        return self._warming[0].result()
+        return self._first.result()
+
+    def protection(self) -> Protection:
+        return self.machine().protection
 
     def grade(self, tasks: Iterator[Task]) -> Iterator[tuple[Task, Graded | None]]:
         """Yields the tasks as they finish, each with its result, or None if it failed twice."""
@@ -90,10 +94,10 @@ class Workers:
 
     def _submit(self, task: Task) -> Future[Graded]:
         try:
-            return self._executor.submit(grade_student, self.job, task)
+            return self._executor.submit(grade_student, self.job, task, self.protection())
         except BrokenExecutor:
             self._restart()
-            return self._executor.submit(grade_student, self.job, task)
+            return self._executor.submit(grade_student, self.job, task, self.protection())
 
     def _try_alone(self, task: Task) -> Graded | None:
         """Nothing else runs now, so a second failure is this task's own."""

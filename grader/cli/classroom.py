@@ -119,7 +119,7 @@ def command(
         shared.check_protection(run.workers.protection(), require_sandbox, allow_unconfined)
         with _progress(total) as step:
             run.regrade.run(step)
-    files, notices = run.write_class_files()
+        files, notices = run.write_class_files()
     if run.gradebook:
         say(one_line(run.gradebook.describe_matching()))
     say(f"Graded {run.regrade.graded}; {total - run.regrade.graded} unchanged.")

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -46,9 +47,9 @@ class Fingerprint:
             if not any(path.is_relative_to(each) for each in skipped)
         }
 
-    def of_setting(self, protection: Protection) -> str:
-        """All but the submission: the assignment, the grader, and the Python that runs them."""
-        parts = [sys.version.encode(), repr(protection).encode()]
+    def of_setting(self, protection: Protection, tools: str) -> str:
+        """All but the submission: the assignment, the grader, and the Python and compiler."""
+        parts = [sys.version.encode(), ascii((protection, tools)).encode()]
         for folder in filter(os.path.isdir, search_path()):  # These name each package's version.
             names = os.listdir(folder)
             parts += sorted(os.fsencode(name) for name in names if name.endswith("-info"))
@@ -67,9 +68,14 @@ class Fingerprint:
         return all(_of_path(self._root / name) == known for name, known in inputs.items())
 
     def _digests(self, paths: Iterable[str]) -> dict[str, str]:
-        """Names are relative where they can be, so that the assignment can be moved."""
-        inside = f"{self._root}{os.sep}"
-        return {path.removeprefix(inside): _of_path(Path(path)) for path in sorted(paths)}
+        return {self._name_of(Path(path)): _of_path(Path(path)) for path in sorted(paths)}
+
+    def _name_of(self, path: Path) -> str:
+        """It is relative if the file lies with the assignment, which can then be moved or copied."""
+        shared = (it for it in (self._root, *self._root.parents) if path.is_relative_to(it))
+        folder, temporary = next(shared, None), Path(tempfile.gettempdir()).resolve()
+        is_near = folder == self._root or (folder and not temporary.is_relative_to(folder))
+        return os.path.relpath(path, self._root) if is_near else str(path)
 
 
 def _of_path(path: Path) -> str:

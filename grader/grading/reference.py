@@ -49,7 +49,7 @@ class ReferenceRuns:
         if known := self._known.get(tuple(checks)):
             return known
         fingerprint = Fingerprint(self._rubric, self._worker.secrets)
-        setting = fingerprint.of_setting(self._worker.protection)
+        setting = fingerprint.of_setting(self._worker.protection, self._worker.runtime.tools)
         key = digest([setting.encode(), ascii(checks).encode()])
         trial = self._recall(key, checks, fingerprint) or self._run(key, checks, fingerprint)
         # A fault may be the machine's, so then the next student gets a new run.

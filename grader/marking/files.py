@@ -50,7 +50,7 @@ def _shown(name: str, data: bytes, was_graded: bool) -> ShownFile:
     if language:
         source = data if was_graded else decode(data[:_MAX_TEXT_BYTES]).encode()
         cells = cells_of(data) if is_notebook else []
-        lines = highlighted_lines(source, language)
+        lines = highlighted_lines(source, language, is_whole=True)
         is_cut = len(lines) == MAX_LINES or (not was_graded and len(data) > _MAX_TEXT_BYTES)
         return file._replace(lines=lines, cells=cells, is_cut=is_cut)
     for start, kind in _PICTURES.items():

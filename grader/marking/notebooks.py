@@ -3,7 +3,6 @@
 import base64
 import re
 from collections.abc import Iterator
-from itertools import groupby
 from typing import Any
 
 from grader.languages.notebook.reading import MAX_PROSE, raw_cells
@@ -55,8 +54,11 @@ def _output(saved: object) -> str | Picture:
 def _joined(outputs: Iterator[str | Picture]) -> list[str | Picture]:
     """Jupyter splits printed text wherever it happened to be flushed."""
     joined: list[str | Picture] = []
-    for kind, run in groupby(outputs, type):
-        joined += ["".join(map(str, run))] if kind is str else run
+    for output in outputs:
+        if joined and isinstance(output, str) and isinstance(joined[-1], str):
+            joined[-1] += output
+        else:
+            joined.append(output)
     return joined
 
 

@@ -34,12 +34,17 @@ def language_of(file: str) -> str | None:
 
 
 @lru_cache(maxsize=16)  # The student's report and the staff's show the same files.
-def highlighted_lines(source: bytes, language: str | None = "python") -> list[Markup]:
+def highlighted_lines(
+    source: bytes, language: str | None = "python", is_whole: bool = False
+) -> list[Markup]:
+    """With `is_whole`, a long line is not shortened, and its file then gets no colours."""
     lines = (
         printable(as_written(source).decode(errors="replace"))
         .removesuffix("\n")
         .split("\n")[:MAX_LINES]
     )
+    if is_whole and max(map(len, lines)) > _MAX_LINE_LENGTH:
+        return list(map(escape, lines))
     text = "\n".join(shorten(line, _MAX_LINE_LENGTH) for line in lines)
     if len(text) > _MAX_HIGHLIGHTED or re.search(r"\s{2000}", text):
         return [escape(line) for line in text.split("\n")]

@@ -1,8 +1,10 @@
-"""report.html: one file that needs no network and no JavaScript."""
+"""report.html: one file that needs no network. Only the staff's copy has a script."""
 
+import base64
 import re
 from collections.abc import Mapping
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -83,6 +85,17 @@ def environment() -> jinja2.Environment:
     return pages
 
 
+class _Script(NamedTuple):
+    text: Markup
+    digest: str  # The page's policy lets only this script run.
+
+
+@cache
+def _pager() -> _Script:
+    text = (Path(__file__).with_name("templates") / "pager.js").read_text("utf-8")
+    return _Script(Markup(text), base64.b64encode(sha256(text.encode()).digest()).decode())
+
+
 def render_report(
     result: Result, sources: Mapping[str, bytes], staff: ForStaff | None = None
 ) -> str:
@@ -110,6 +123,7 @@ def render_report(
         numbers={printable(name): number for number, name in enumerate(names)},
         marked=marked,
         staff=staff,
+        pager=_pager() if staff else None,
         shows_hidden=shows_hidden_checks(result),
         is_forgiven=words.is_forgiven(result),
     )

@@ -10,6 +10,7 @@ import jinja2
 from grader.reports.html import environment
 
 from .findings import Findings
+from .masking import Names
 from .passages import side_by_side
 from .ranking import Work
 from .tokens import Provided
@@ -23,6 +24,7 @@ def similar_html(
     provided: Provided,
     findings: Findings,
     notices: Mapping[str, list[str]],
+    names: Names,
 ) -> bytes:
     pages = environment()
     assert pages.loader is not None
@@ -37,6 +39,7 @@ def similar_html(
     return page.render(
         findings._asdict(),
         title=title,
+        mask=names.mask,
         works=works,
         typical=median(findings.closest or [0]),
         bars=[heights[bar] for bar in range(_BARS)],

@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeVar
 from zlib import crc32
 
 _T = TypeVar("_T")
+_Form = tuple[int, ...]
 _REST = r"""
     | (?P<string> "(?:\\.|[^"\\\n])*"? | '(?:\\.|[^'\\\n])*'? )
     | (?P<name> [^\W\d]\w* )
@@ -112,9 +113,14 @@ def without_unused_variables(tokens: list[Token]) -> list[Token]:
     return kept
 
 
-def _lines(tokens: Sequence[Token]) -> Iterator[tuple[int, tuple[int, ...]]]:
-    for number, line in groupby(tokens, lambda token: token.line):
-        yield number, tuple(token.text for token in line)
+def _lines(tokens: Sequence[Token]) -> Iterator[tuple[int, _Form, _Form]]:
+    """Each line's number, its texts, and the form that it keeps when its names are changed."""
+    for number, group in groupby(tokens, lambda token: token.line):
+        line = list(group)
+        texts = tuple(token.text for token in line)
+        if len(line) >= _TEMPLATE_LINE:
+            form = (texts.index(it.text) if it.shape == _NAME else it.text for it in line)
+            yield number, texts, tuple(form)
 
 
 class Provided:
@@ -122,14 +128,14 @@ class Provided:
 
     def __init__(self, sources: Sequence[Source]) -> None:
         tokens = tokens_of(sources)
-        self._lines = {line for _, line in _lines(tokens) if len(line) >= _TEMPLATE_LINE}
+        self._forms = {texts: form for _, texts, form in _lines(tokens)}
         self._shapes = set(shapes(tokens, _TEMPLATE_RUN))
         self.texts = {line.strip() for source in sources for line in source.text.split("\n")}
 
     def own_tokens(self, sources: Sequence[Source]) -> list[Token]:
         """Leave out the provided lines, and longer passages even if renamed or laid out anew."""
         tokens = tokens_of(sources)
-        lines = {number for number, line in _lines(tokens) if line in self._lines}
+        lines = self._provided_lines(tokens) if self._forms else set()
         given: set[int] = set()
         for at, shape in enumerate(shapes(tokens, _TEMPLATE_RUN) if self._shapes else ()):
             if shape in self._shapes:
@@ -137,3 +143,17 @@ class Provided:
         return [
             each for at, each in enumerate(tokens) if at not in given and each.line not in lines
         ]
+
+    def _provided_lines(self, tokens: list[Token]) -> set[int]:
+        """A provided line that is gone is taken to be the first that differs only in its names."""
+        lines = list(_lines(tokens))
+        present = {texts for _, texts, _ in lines}
+        gone = Counter(form for texts, form in self._forms.items() if texts not in present)
+        provided = set()
+        for number, texts, form in lines:
+            if texts in self._forms:
+                provided.add(number)
+            elif gone[form]:
+                gone[form] -= 1
+                provided.add(number)
+        return provided

@@ -115,6 +115,11 @@ class Runtime(Protocol):
     def placeholders(self) -> Files:
         """Files that accept any use, to see what a check does where there is no reference."""
 
+    @property
+    def tools(self) -> str:
+        """Names any program besides Python that a result depends on, such as the compiler."""
+        return ""
+
     def prepare_check_file(self, tree: ast.Module) -> dict[str, Any]:
         """See `PrepareCheckFile`."""
 

@@ -63,6 +63,10 @@ class NativeRuntime(Runtime):
     # The rest implements `Runtime`.
 
     @property
+    def tools(self) -> str:
+        return self.toolchain.identity
+
+    @property
     def placeholders(self) -> Files:
         return self.setup.template
 

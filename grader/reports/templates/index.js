@@ -36,6 +36,7 @@ function enhance(table) {
   if (!headers[state.column]) state.column = 0;
   const status = make("span", { className: "soft", role: "status" });
   const more = make("button", { className: "more" });
+  let order = [];  // The link of each row that the search finds.
 
   function sort() {
     const { column, sign } = state;
@@ -48,6 +49,7 @@ function enhance(table) {
   function show(all = state.all) {
     const words = plain(state.search).split(/\s+/);
     const found = rows.filter(each => words.every(word => each.text.includes(word)));
+    order = found.map(each => each.row.querySelector("th a"));
     const body = make("tbody");
     found.slice(0, all ? Infinity : PAGE).forEach(each => body.append(each.row));
     table.tBodies[0].replaceWith(body);
@@ -77,6 +79,13 @@ function enhance(table) {
     tools.append(search, status);
     card.prepend(tools);
   }
+  // A report's Next follows this table, as it is sorted and searched when the report is opened.
+  function passOrder({ target }) {
+    const link = target.closest("th a");
+    const entry = each => [decodeURIComponent(each.pathname.split("/").at(-1)), each.textContent];
+    if (link) link.hash = `order=${encodeURIComponent(JSON.stringify(order.map(entry)))}`;
+  }
+  for (const name of ["pointerdown", "focusin", "click"]) table.addEventListener(name, passOrder);
   more.onclick = () => update({ all: !state.all });
   card.append(more);
   addEventListener("beforeprint", () => show(true));

@@ -40,6 +40,7 @@ class _Abilities(msgspec.Struct):
     sanitizers: list[str]
     linker: list[str]
     support: bytes  # The object file that is linked into every binary.
+    version: str = ""
 
 
 def _find_compiler(is_cpp: bool) -> list[str]:
@@ -74,6 +75,11 @@ class Toolchain:
     @property
     def support(self) -> bytes:
         return self._abilities.support
+
+    @property
+    def identity(self) -> str:
+        found = self._abilities
+        return repr((self.compiler, found.version, found.flags, found.sanitizers))
 
     @property
     def lacks_sanitizers(self) -> bool:
@@ -145,7 +151,8 @@ class Toolchain:
     def _try(self, run: Run, can_start: Callable[[Path], bool]) -> None:
         found = self._abilities
         _require(run(self.judge("trial.h")), 'Check "build" in the rubric.')
-        is_clang = "clang" in run([*self.compiler, "--version"])[1]
+        found.version = run([*self.compiler, "--version"])[1]
+        is_clang = "clang" in found.version
         # gcc needs -Og to notice most unset variables. clang notices them without optimising.
         found.flags = (
             ["-Wsometimes-uninitialized"] if is_clang else ["-Og", "-Wmaybe-uninitialized"]
