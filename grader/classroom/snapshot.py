@@ -32,7 +32,7 @@ def snapshot_of(rubric: Rubric, skip: Collection[Path]) -> Iterator[Rubric]:
         except OSError as error:
             raise UsageError(
                 f"Cannot copy {error.filename or rubric.root} to the temporary folder: "
-                f"{error.strerror}. Mend that, or name another folder in TMPDIR. Nothing was graded."
+                f"{error.strerror}. Mend that, or name another in TMPDIR. Nothing was graded."
             ) from None
         # A check may reach other files by a relative path, so all that lies around is linked.
         for original, mirror in zip([root, *root.parents], [copy, *copy.parents], strict=False):

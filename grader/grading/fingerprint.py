@@ -71,7 +71,7 @@ class Fingerprint:
         return {self._name_of(Path(path)): _of_path(Path(path)) for path in sorted(paths)}
 
     def _name_of(self, path: Path) -> str:
-        """It is relative if the file lies with the assignment, which can then be moved or copied."""
+        """It is relative if the file lies with the assignment, which can then be moved."""
         shared = (it for it in (self._root, *self._root.parents) if path.is_relative_to(it))
         folder, temporary = next(shared, None), Path(tempfile.gettempdir()).resolve()
         is_near = folder == self._root or (folder and not temporary.is_relative_to(folder))

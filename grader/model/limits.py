@@ -7,6 +7,7 @@ MAX_THREADS = 128
 MAX_PROCESSES = 200  # How many a check may have at once, where it may start any.
 MAX_FILES = 2000
 MAX_OPEN_FILES = 128
+OPEN_FILES_FOR_FAMILIES = 1024  # Each process that a check starts may take a few.
 NOBODY = 65534  # The user that root becomes where the kernel cannot confine it.
 # At most this many CPU limits are excused, or an endless generator would never time out.
 _EXCUSED_LIMITS = 4

@@ -6,9 +6,15 @@ import re
 import shutil
 from pathlib import Path
 
-from grader.model.limits import MAX_OPEN_FILES, MAX_THREADS, MEGABYTE, Limits
+from grader.model.limits import (
+    MAX_OPEN_FILES,
+    MAX_THREADS,
+    MEGABYTE,
+    OPEN_FILES_FOR_FAMILIES,
+    Limits,
+)
 
-from .host_limits import has_low_file_limit, is_below
+from .host_limits import closed_to_others, has_low_file_limit, is_below
 
 _SIGNALS = {
     "SIGXFSZ": "this machine limits the size of files (ulimit -f)",
@@ -17,6 +23,7 @@ _SIGNALS = {
 }
 _DISK_IS_FULL = "the disk that holds the temporary folder is full"
 _AMPLE_BYTES = 256 * MEGABYTE  # A rubric may allow far more than any right answer writes.
+_AMPLE_PROCESSES = 512
 # An interpreter and its libraries reserve address space beyond the memory that they use.
 _ADDRESS_SPACE_MARGIN = 512 * MEGABYTE
 
@@ -43,12 +50,17 @@ def find_host_problem(
         has_low_file_limit(limits) and (is_too_large or may_start_processes)
     ):
         return _SIGNALS["SIGXFSZ"]
+    open_files = OPEN_FILES_FOR_FAMILIES if may_start_processes else MAX_OPEN_FILES
     if _mentions(message, errno.ENFILE) or (
-        _mentions(message, errno.EMFILE) and is_below("NOFILE", MAX_OPEN_FILES)
+        _mentions(message, errno.EMFILE) and is_below("NOFILE", open_files)
     ):
         return "this machine limits the number of open files (ulimit -n)"
     if re.search(r"\bthread", message) and is_below("NPROC", 32 * MAX_THREADS):
         return "this machine limits the number of threads (ulimit -u)"
+    if may_start_processes and is_below("NPROC", _AMPLE_PROCESSES):
+        return "this machine limits the number of processes (ulimit -u)"
+    if closed := next((it for it in closed_to_others() if re.search(it.pattern, message)), None):
+        return f"{closed.path} is closed to other users, and root runs student code as one"
     # A lack of memory can show as almost any crash, such as a library that fails to load.
     memory = limits.memory_mb * MEGABYTE + _ADDRESS_SPACE_MARGIN
     is_crash = cause in ("memory", "exception", "signal", "exit", "garbled")

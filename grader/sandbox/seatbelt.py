@@ -17,9 +17,11 @@ _MACOS_FILES = (
     "/Library/Fonts", "/private/var/db/dyld", "/private/var/db/timezone", "/private/var/select",
     "/usr/share/icu", "/opt/homebrew/Cellar", "/opt/homebrew/lib", "/usr/local/Cellar",
 )  # fmt: skip
+# "deny default" does not cover the third line, which keeps other processes' environments closed.
 _ALWAYS = """
 (version 1)
 (deny default)
+(deny process-info* nvram* iokit-get-properties)
 (allow file-read* (literal "/"))
 (allow file-read* file-write-data (literal "/dev/null"))
 (allow signal process-info* (target same-sandbox))
@@ -27,14 +29,16 @@ _ALWAYS = """
   (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.") (sysctl-name-prefix "kern.os")
   (sysctl-name "kern.argmax") (sysctl-name "kern.hostname") (sysctl-name "kern.maxfilesperproc")
   (sysctl-name "kern.secure_kernel") (sysctl-name "kern.usrstack64") (sysctl-name "kern.version")
-  (sysctl-name "sysctl.proc_cputype"))
+  (sysctl-name "sysctl.proc_cputype") (sysctl-name-prefix "kern.sysv.sem"))
 """
 # As on Linux, any file's size and times can be seen. Resolving a path needs that.
 _METADATA = "(allow file-read-metadata)"
 # New processes inherit the profile. `multiprocessing` needs the semaphores.
 _FOR_PROCESSES = "(allow process-fork process-exec ipc-posix-sem)"
 # A check reads the working directory with the grader's rights, so it must hold no link or pipe.
-_NO_LINKS = "(deny file-write-create (vnode-type SYMLINK) (vnode-type FIFO))"
+_NO_LINKS = "(deny file-write-create (vnode-type SYMLINK) (vnode-type FIFO))\n(deny file-link)"
+# These two commands change a file through a descriptor that was opened only for reading.
+_NO_HIDDEN_WRITES = "(deny system-fcntl (fcntl-command 80 110))"
 _READ = "file-read* file-map-executable"
 
 
@@ -53,7 +57,8 @@ def profile_for(config: dict[str, Any]) -> Profile:
     rules.sort(key=lambda rule: len(rule[0]))
     rules.append((os.path.realpath(config["folder"]), f"allow {_READ} file-write*"))
     lines = [f'({rule} (subpath (param "PATH_{at}")))' for at, (_, rule) in enumerate(rules)]
-    lines += [_METADATA, _NO_LINKS, *([_FOR_PROCESSES] if config["may_start_processes"] else [])]
+    lines += [_METADATA, _NO_LINKS, _NO_HIDDEN_WRITES]
+    lines += [_FOR_PROCESSES] if config["may_start_processes"] else []
     parameters = {f"PATH_{at}": path for at, (path, _) in enumerate(rules)}
     return Profile(_ALWAYS.lstrip() + "\n".join(lines), parameters)
 

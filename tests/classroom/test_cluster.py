@@ -16,7 +16,8 @@ from support import GRADE, grade_in_subprocess, write
 
 from grader.authoring.new import new_assignment
 from grader.classroom import cluster
-from grader.classroom.task import Job
+from grader.classroom.snapshot import snapshot_of
+from grader.classroom.task import Job, Machine
 from grader.errors import UsageError
 from grader.model.result import Protection
 from grader.rubric import read_rubric
@@ -124,7 +125,8 @@ def test_a_lost_worker_changes_no_grade(dask, tmp_path, monkeypatch):
 
 def assignment_in(folder, *secrets):
     rubric = read_rubric(write(folder, new_assignment(None)) / "rubric.yaml")
-    return cluster._Assignment(rubric, Job(rubric.path, secrets))
+    with snapshot_of(rubric, secrets) as copy:
+        return cluster._Assignment(copy, Job(copy.path, secrets))
 
 
 @pytest.mark.parametrize(
@@ -146,7 +148,7 @@ def test_a_worker_that_differs_is_refused(name, version, message, tmp_path, monk
 
 def test_a_worker_that_confines_less_grades_nobody(tmp_path, monkeypatch):
     assignment, called = assignment_in(tmp_path), []
-    weak = Protection("limits only", gaps=["read files"])
+    weak = Machine(Protection("limits only", gaps=["read files"]), "")
     monkeypatch.setattr(assignment, "call", lambda function: called.append(function) or weak)
     worker = SimpleNamespace(address="tcp://sample", plugins={"name": assignment})
     monkeypatch.setattr(cluster.distributed, "get_worker", lambda: worker)
@@ -160,6 +162,18 @@ def test_submissions_inside_the_assignment_are_not_sent_with_it(tmp_path):
     sent = assignment_in(tmp_path, tmp_path, tmp_path / "assignment/class")._files
     assert {"rubric.yaml", "reference/vowels.py", "assignment/data/words.txt"} < sent.keys()
     assert "assignment/class/one/vowels.py" not in sent
+
+
+def test_a_cluster_gets_linked_and_hidden_data_and_refuses_a_circle(tmp_path):
+    write(tmp_path, {"elsewhere/words.txt": "linked", "course/assignment/checks/.seed": "1"})
+    (tmp_path / "course/assignment/checks/data").symlink_to(tmp_path / "elsewhere")
+    sent = assignment_in(tmp_path / "course")._files
+    assert (
+        sent["assignment/checks/data/words.txt"] == b"linked" and "assignment/checks/.seed" in sent
+    )
+    (tmp_path / "elsewhere/up").symlink_to(tmp_path)
+    with pytest.raises(UsageError, match="course/assignment/checks/data/up is a link to a folder"):
+        assignment_in(tmp_path / "course")
 
 
 @pytest.mark.slow

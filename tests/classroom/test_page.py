@@ -118,6 +118,13 @@ def test_the_pages_in_a_browser_with_2000_students(tmp_path):
             go_back()
             page.wait_for_selector("#people [aria-sort=descending]")
             assert people.count() == 1 and page.input_value("input") == "zoe"
+        page.fill("input", "7")  # Next follows the table as it is sorted, and not the alphabet.
+        page.get_by_role("button", name="Show all").click()
+        names = people.get_by_role("link").all_inner_texts()
+        people.get_by_role("link", name="Zoë <i>Sample").click()
+        following = names[names.index("Zoë <i>Sample") + 1]
+        assert following != "Sample 8" and page.inner_text("[rel=next]") == f"Next: {following} →"
+        page.go_back()
         page.fill("input", "")
 
         page.set_viewport_size({"width": 360, "height": 700})
@@ -135,3 +142,16 @@ def test_the_pages_in_a_browser_with_2000_students(tmp_path):
         page = browser.new_page(java_script_enabled=False)
         page.goto(address)
         assert page.locator("#people tbody tr").count() == 2000
+
+
+def test_nobody_is_under_two_accounts_of_one_functions_wrong_answers():
+    found = result(
+        check("a", "failed", "1 too high"), check("b"), check("c", "failed", "1 too low")
+    )
+    overview, student = Overview(), Student("1", "Sample", [Upload(None, "", "")], [], "1")
+    overview.add(student, settle([Checked("", found)], Decisions([Terms()]), {}), Terms(), FILES)
+    assert [mistake.name for mistake in overview.mistakes.commonest_first()] == ["1 too high"]
+
+
+def test_rates_are_rounded():
+    assert "<b>67%</b> <small>2 of 3" in index_html("T", overview_of(3), {}).decode()

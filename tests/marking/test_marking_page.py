@@ -13,7 +13,15 @@ from grader.marking.desk import Desk, Part
 from grader.marking.log import read_logs
 from grader.marking.marks import Marks
 from grader.marking.server import make_app
-from grader.marking.sheet import Answer, Question, Work, save_sheet, save_work, work_path
+from grader.marking.sheet import (
+    Answer,
+    Question,
+    Work,
+    load_sheet,
+    save_sheet,
+    save_work,
+    work_path,
+)
 from grader.model.notebook import Cell, as_python_file
 from grader.model.result import CheckResult, Line
 
@@ -153,8 +161,69 @@ def test_two_markers_who_disagree_are_shown_both_marks(start, folder):
     away.rename(folder / "marks/one.jsonl")
     expect(page.locator("#problem")).to_contain_text("The marks of one and two disagree.")
     assert scores(page, folder) == [None, None, 3]
+    press(page, "c")
+    page.keyboard.type("Let us talk.")
+    press(page, "Enter")
+    assert "one and two disagree" in standings(page, folder)[0].problem
     page.click("#problem p:has-text('two:') button")
+    assert "Let us talk." in [remark.text for remark in standings(page, folder)[0].remarks]
     assert scores(page, folder) == [2.5, None, 3]
+
+
+def add_item(page, text, points):
+    press(page, "i")
+    page.fill(".editor textarea", text)
+    page.fill(".editor input", points)
+    page.keyboard.press("Enter")
+
+
+@pytest.mark.slow
+def test_an_item_is_reworded_and_deleted_with_its_marks(start, folder):
+    page, _ = start("one")
+    add_item(page, "Slow", "-2")
+    press(page, "Enter")
+    add_item(page, "Slow", "-1")  # Other points for the same item are refused, and not ignored.
+    assert "worth -2" in page.locator(".editor textarea").evaluate("it => it.validationMessage")
+    page.fill(".editor input", "")
+    press(page, "Enter")
+    assert scores(page, folder) == [1, 1, None]
+    for old, new, points in (("Slow", "Too slow", "-1.5"), ("Too slow", "Slow", "-1")):
+        page.click(f".item:has-text('{old}') >> text=Edit")
+        page.fill(".editor textarea", new)
+        page.fill(".editor input", points)
+        press(page, "Enter")
+        found = standings(page, folder)[:2]
+        assert [(it.score, it.remarks[0].text) for it in found] == [(3 + float(points), new)] * 2
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.click(".item:has-text('Slow') >> text=Edit")
+    page.click("text=Delete item")
+    assert scores(page, folder) == [3, 3, None]
+    press(page, "u")
+    assert scores(page, folder) == [2, 2, None]
+
+
+@pytest.mark.slow
+def test_a_mark_whose_item_was_reworded_in_the_rubric_keeps_its_points(start, folder):
+    page, _ = start("one")
+    press(page, "1 Enter 1 2")
+    standings(page, folder)
+    reworded = Question("Style", 3, {"Vague names": -1, "Too <b>long</b>": -0.5})
+    save_sheet(folder, "Lab", [reworded], load_sheet(folder).answers)
+    expect(page.locator("#problem")).to_contain_text("“Unclear names” is now")
+    assert page.get_by_text("Use this").count() == 0
+    page.click("#problem >> text=Vague names")
+    assert scores(page, folder, reworded) == [2, 1.5, None]
+    expect(page.locator("#left")).to_have_text("1 left")
+
+
+@pytest.mark.slow
+def test_a_line_is_commented_on_by_keyboard(start, folder):
+    page, _ = start("one")
+    press(page, "l ArrowDown ArrowDown ArrowUp Enter")
+    page.keyboard.type("Why 1?")
+    press(page, "Enter 0")
+    (remark,) = standings(page, folder)[0].remarks
+    assert (remark.text, remark.line.shown_place) == ("Why 1?", "work.py, line 2")
 
 
 @pytest.mark.slow

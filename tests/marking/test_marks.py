@@ -1,13 +1,26 @@
 """How the markers' files are merged."""
 
+import json
 from itertools import permutations
 
 import pytest
 
 from grader.errors import UsageError
-from grader.marking.log import Comment, Item, Mark, Undo, append, log_path, prepare, read_logs
+from grader.marking.desk import Desk, Part
+from grader.marking.log import (
+    Comment,
+    Item,
+    Mark,
+    Rename,
+    Undo,
+    append,
+    log_path,
+    prepare,
+    read_logs,
+)
 from grader.marking.marks import Marks
-from grader.marking.sheet import Question, Work
+from grader.marking.notebooks import unrun_parts
+from grader.marking.sheet import Answer, Question, Work, save_sheet
 
 STYLE = Question("Style", 3, {"Names": -1, "Long": -2.5})
 
@@ -22,6 +35,10 @@ def mark(id, *items, replaces="", work="w", done=True, **more):
 
 def item(id, points, replaces=""):
     return Item(id=id, replaces=replaces.split(), criterion="Style", text="New", points=points)
+
+
+def rename(id, text, to, replaces=""):
+    return Rename(id=id, replaces=replaces.split(), criterion="Style", text=text, to=to)
 
 
 @pytest.mark.parametrize(
@@ -44,6 +61,14 @@ def item(id, points, replaces=""):
         ([mark("a1", from_zero=True)], "counted from 0"),
         ([mark("a1", "New"), item("i1", -1), item("i2", -0.5, "i1")], 2.5),
         ([mark("a1", "New"), item("i1", -1), item("i2", -0.5)], "disagree on the points"),
+        ([mark("b1", "New"), item("i1", -1), Undo(id="u", replaces=["i1"])], 2),
+        ([mark("a1", "New"), item("i1", -1), rename("r1", "New", "Newer")], 2),
+        ([mark("a1", "New"), mark("b1", "Newer"), item("i1", -1), rename("r1", "New", "Newer")], 2),
+        ([mark("a1", "Newer"), item("i1", -1), rename("r1", "New", "Newer"), rename("r2", "Newer", "New", "r1")], 2),
+        ([mark("a1", "New", "Names"), item("i1", -1), rename("r1", "New", "")], 2),
+        ([mark("a1", "New"), item("i1", -1), rename("r1", "New", ""), rename("r2", "New", "Newer")], 2),
+        ([mark("a1", "Gone"), rename("r1", "Gone", "Long")], 0.5),
+        ([mark("a1", "Names"), rename("r1", "Names", "")], 2),
     ],
 )  # fmt: skip
 def test_the_order_of_the_lines_never_matters(entries, expected):
@@ -88,3 +113,45 @@ def test_a_file_that_git_or_an_editor_touched_is_read_and_added_to(tmp_path, enc
     path.write_bytes(path.read_bytes()[:-9])
     with pytest.raises(UsageError, match="line 6, is damaged"):
         read_logs(tmp_path)
+
+
+def test_a_write_that_fails_midway_leaves_nothing_behind(tmp_path):
+    resource, path = pytest.importorskip("resource"), log_path(tmp_path, "a")
+    append(path, mark("a1", "Names"))
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size + 20, limits[1]))
+    try:
+        with pytest.raises(UsageError, match="Cannot write"):
+            append(path, mark("a2"))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    append(path, mark("a3", "Long"))
+    assert [entry.id for entry in read_logs(tmp_path)] == ["a1", "a3"]
+
+
+def test_an_answer_stays_in_its_part_whatever_else_arrives(tmp_path):
+    def parts(keys):
+        save_sheet(tmp_path, "Lab", [STYLE], [Answer(key, {}, [], 0) for key in keys])
+        desks = (Desk(tmp_path, "a", Part(number, 2)) for number in (1, 2))
+        return ["".join(it["key"] for it in desk.state()["answers"]) for desk in desks]
+
+    assert parts("cdef") == ["ce", "df"]
+    assert parts("abdef") == ["ae", "bdf"]
+    assert parts("abcdefg") == ["aceg", "bdf"]
+
+
+def test_notebooks_that_differ_in_prose_pictures_or_output_are_different_work():
+    def key(**cell):
+        saved = json.dumps({"cells": [{"cell_type": "markdown", "source": "x" * 5000, **cell}]})
+        return Work({"a.ipynb": b""}, cells={"a.ipynb": unrun_parts(saved.encode())}).key("s")
+
+    def printed(*texts):
+        return key(
+            cell_type="code", outputs=[{"output_type": "stream", "text": it} for it in texts]
+        )
+
+    pasted = [key(attachments={"a.png": {"image/png": content}}) for content in ("AA==", "BB==")]
+    inline = [key(source=f"![](data:image/png;base64,{content})") for content in ("AA==", "BB==")]
+    keys = [key(), key(source="x" * 5000 + "!"), *pasted, *inline, printed("1"), printed("2")]
+    assert len(set(keys)) == len(keys)
+    assert key(id="another", metadata={"a": 1}) == key() and printed("1", "2") == printed(["12"])

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 
+import click
 import pytest
 from corpus import CASES, GUARDED, Targets, assert_as_expected, build
 from support import grader_for, skip_unless_ci, write
@@ -222,7 +223,7 @@ def test_guard(confining, name, tmp_path):
         result = redacted(confining.grade(submission))
         targets.assert_untouched()
     files = report_files(result, submission.files)
-    assert_as_expected(CASES[name], json.loads(files["results.json"]), summary(result), files["report.html"].decode())  # fmt: skip
+    assert_as_expected(CASES[name], json.loads(files["results.json"]), click.unstyle(summary(result)), files["report.html"].decode())  # fmt: skip
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import json
+import re
 
 import pytest
 from programs import functions, program, python, works_of
@@ -14,7 +15,9 @@ from grader.classroom.download import read_download
 from grader.classroom.platforms import Hints
 from grader.classroom.similar import PAGE, RANKING, Comparison
 from grader.errors import UsageError
+from grader.reports.highlight import highlighted_lines
 from grader.rubric import read_rubric
+from grader.similarity.masking import Names
 from grader.similarity.passages import side_by_side
 from grader.similarity.tokens import Provided
 
@@ -165,7 +168,7 @@ def test_the_page_in_a_browser(course):
     (course / "student_template/provided.py").unlink()  # Its functions begin as these do.
     parts = functions(0, count=12)
     files = {
-        "Zoë <i>Sample.py": f"# Zoë Sample\n{GIVEN}{''.join(parts)}print('</script>')",
+        "Zoë <i>Sample.py": f"# Zoë Sample\n{GIVEN}{''.join(parts)}print('</script>')  # Sam's\n__author__ = 'ZOE sample'\nzoeSample = 1",
         "Sample B.py": "".join(reversed(parts)),
         **{f"Sample {id}.py": program(1) for id in "CDE"},
     }
@@ -188,6 +191,7 @@ def test_the_page_in_a_browser(course):
 
         page.get_by_label("Hide names").check()
         assert "Sample" not in page.inner_text("body") and "Student 1" in pair.inner_text()
+        assert not any(name in pair.inner_text().lower() for name in ("sam", "zoe"))
         page.set_viewport_size({"width": 360, "height": 700})
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         for scheme in ("light", "dark"):
@@ -198,3 +202,29 @@ def test_the_page_in_a_browser(course):
         page.emulate_media(media="print")
         assert page.locator(".pair:visible").count() == 1 and page.locator(".overview").is_hidden()
         assert not problems
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "a = 'Siobhán O\\'Brien'",
+        "obrien_x = 1",
+        "a = 'sobrien@x.edu'",
+        "a = '作者田中です'",
+        "a = 4021",
+    ],
+)
+def test_every_known_name_and_id_is_masked(line):
+    names = Names(["Siobhán O'Brien", "美咲 田中", "4021", "Max Li", "7"])
+    shown = re.sub(
+        r'<span class="named">.*?</span>', "", names.mask(*highlighted_lines(line.encode()))
+    )
+    assert not re.search("(?i)siobh|brien|田中|4021", shown)
+    (code,) = highlighted_lines(b"li = max(7, a < b)")
+    assert names.mask(code) == code
+
+
+def test_a_renamed_line_of_the_template_is_not_the_students_own():
+    provided = Provided(python("def mean(values):\n    total = 0\n    ...\n"))
+    own = provided.own_tokens(python("def mean(xs):\n    acc = 0\n    n = 0\n    return acc\n"))
+    assert {token.line for token in own} == {2, 3}

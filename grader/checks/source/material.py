@@ -26,7 +26,7 @@ _STARTS_SOMETHING = {"start", "enterContext", "enterClassContext", "enter_contex
 # Leaving out a call to one of these changes nothing for the other checks.
 _MAKES_DATA = re.compile(
     r"[A-Z]\w*|read\w*|loads?|open|range|sorted|list|dict|set|tuple|str|int|float|len|zip|map"
-    r"|enumerate|array|join|dirname|r?glob|split\w*|strip|format|append|extend|items"
+    r"|enumerate|array|join|dirname|r?glob|split\w*|strip|format|append|extend|items|parametrize"
 )
 _LONGEST_INDEX = 100_000  # In bytes. A longer file is data, and no list of other files.
 

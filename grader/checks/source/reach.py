@@ -43,9 +43,9 @@ class Reach:
         known = -1
         while known < len(self.statements):  # Each of these may find more for the others.
             known = len(self.statements)
+            self._add_by_name()  # It comes first, because it may only name members and fixtures.
             self._add_members()
             self._add_fixtures()
-            self._add_by_name()
         return self
 
     def add_check(self, check: Check) -> "Reach":

@@ -4,6 +4,7 @@ That is a fork, where one would be exact. Otherwise the cells run again for each
 """
 
 import contextlib
+import time
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple, NoReturn
@@ -22,6 +23,7 @@ from grader.sandbox.errors import ProcessStopped
 from grader.sandbox.sandbox import Sandbox
 
 CHILD = "grader.languages.notebook.child"
+_PATIENCE = 4  # Real time may be this many times the limit, since the machine may be busy.
 _MAX_PLOTS = 8
 _MAX_PLOT_BYTES = 300_000
 _Error = tuple[str, str, list[Place], list[tuple[str, str]]]
@@ -49,6 +51,7 @@ class Kernel:
         self.stopped_cells: set[int] = set()  # They ended their process, and are left out.
         self.unrun_cells: set[int] = set()  # The notebook as a whole had no time left for them.
         self._seconds: dict[int, float] = {}  # What each cell took when it first ran.
+        self._real_seconds: dict[int, float] = {}  # With its plots, and with all waiting.
         self._seconds_lost = 0.0  # What it took to run cells again, after a later one was stopped.
         self.usage = Usage(limits)
         self.shared_proxies = SharedProxies(self.operate)
@@ -109,7 +112,10 @@ class Kernel:
                 continue
             if cell.kind != "code" or not self._has_time_for(cell):
                 continue
-            if not (self._try_cell(process, cell) and self._take_plots(process, cell)):
+            started = time.monotonic()
+            goes_on = self._try_cell(process, cell) and self._take_plots(process, cell)
+            self._real_seconds.setdefault(cell.number, time.monotonic() - started)
+            if not goes_on:
                 lost = range(start.position + 1, cell.number)
                 self._seconds_lost += sum(self._seconds.get(number, 0) for number in lost)
                 return False
@@ -125,6 +131,8 @@ class Kernel:
 
     def _has_time_for(self, cell: Cell) -> bool:
         spent = sum(self._seconds.values()) + self._seconds_lost
+        # A sleep can be too short to be measured, and plots are not charged.
+        spent = max(spent, sum(self._real_seconds.values()) / _PATIENCE)
         if cell.number not in self._seconds and spent > self._limits.notebook_seconds:
             self.unrun_cells.add(cell.number)
         return cell.number not in self.unrun_cells

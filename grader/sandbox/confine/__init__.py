@@ -6,14 +6,13 @@ import socket
 from functools import partial
 from typing import Any, NamedTuple
 
-from grader.model.limits import MAX_OPEN_FILES, MEGABYTE, Limits
+from grader.model.limits import MAX_OPEN_FILES, MEGABYTE, OPEN_FILES_FOR_FAMILIES, Limits
 
 from . import compat, family, landlock, libc, seccomp
 from .libc import Step
 
 # From this version on, Landlock also covers signals; below it, root is not trusted to it.
 _COMPLETE_LANDLOCK = 6
-_OPEN_FILES_FOR_FAMILIES = 1024  # Each process that a check starts may take a few.
 _SPARE_TASKS = 2000  # Several workers' checks share these.
 
 
@@ -29,7 +28,7 @@ class Confinement(NamedTuple):
 def plan_confinement(limits: Limits, config: dict[str, Any]) -> Confinement:
     """Use each protection that a trial process shows to work. The fork server calls this once."""
     mode, may_start_processes = config["mode"], config["may_start_processes"]
-    open_files = _OPEN_FILES_FOR_FAMILIES if may_start_processes else MAX_OPEN_FILES
+    open_files = OPEN_FILES_FOR_FAMILIES if may_start_processes else MAX_OPEN_FILES
     steps: list[Step] = [
         # With a process group, the processes that it starts can be ended along with it.
         partial(os.setpgid, 0, 0),

@@ -6,6 +6,7 @@ starts a process for the check, or a check that opens whatever path the student'
 """
 
 import os
+import re
 import sys
 from functools import cache
 from traceback import walk_stack
@@ -46,6 +47,8 @@ _READ_FOR_THEMSELVES = (
     "_pytest.",
     "hypothesis.",
 )
+# Libraries such as psutil read these, under a name that differs on each run.
+_STATISTICS = re.compile(r"/proc/(\d+/(task/\d+/)?)?(stat|statm|status|io|meminfo|cpuinfo|loadavg)")
 _READ_FOR_CHECKS = ("read_transcript", "_readable")  # These open the path that a check gives.
 
 
@@ -94,7 +97,8 @@ def _is_under(path: str, *folders: str) -> bool:
 
 
 def _is_for_anyone(path: str) -> bool:
-    return _is_under(path, *map(os.path.realpath, (*SYSTEM_FILES, *_LIBRARIES)))
+    is_public = _is_under(path, *map(os.path.realpath, (*SYSTEM_FILES, *_LIBRARIES)))
+    return is_public or _STATISTICS.fullmatch(path) is not None
 
 
 def _is_students_way_out(path: str, workdir: Workdir) -> bool:
