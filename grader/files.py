@@ -1,6 +1,7 @@
 """Write a file atomically, and list the files in a folder."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from grader.errors import UsageError
@@ -20,10 +21,15 @@ def write_whole(path: Path, data: bytes) -> None:
         raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
 
 
-def files_under(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if not any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
-        and path.is_file()
-    )
+def files_under(folder: Path, outer: Collection[Path] = ()) -> list[Path]:
+    """Links are followed, except one that leads back to an `outer` folder, in a circle."""
+    found = []
+    outer = {*outer, folder.resolve(), *folder.resolve().parents}
+    for path in sorted(folder.glob("*")):
+        if path.name.startswith((".", "__pycache__")):
+            continue
+        if path.is_file():
+            found.append(path)
+        elif path.is_dir() and path.resolve() not in outer:
+            found += files_under(path, outer)
+    return found

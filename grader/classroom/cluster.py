@@ -70,7 +70,9 @@ class _Assignment(distributed.WorkerPlugin):
         self.name = f"fairdeal-{uuid.uuid4()}"
         self._files = _files_of(rubric)
         self._rubric_name = rubric.path.name
-        self._secrets = [str(path) for path in job.secrets]  # The disk may be a shared one.
+        self._secrets = [
+            str(it) for it in (*job.secrets, job.copied_from) if it
+        ]  # A disk may be shared.
         self._versions = installed_versions()
         self._seed = os.environ.get("PYTHONHASHSEED", "0")
 

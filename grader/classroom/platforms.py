@@ -190,7 +190,8 @@ def _classroom50(items: list[Item], _: Hints) -> Iterator[Upload]:
 def _plain(items: list[Item], hints: Hints) -> Iterator[Upload]:
     extensions = {name.rpartition(".")[2] for name in hints.wanted}
     for item in items:
-        if _OF_A_PLATFORM.search(item.name) and hints.platform != "folder":
+        is_one_students = item.is_folder and _MOODLE.fullmatch(item.name)
+        if _OF_A_PLATFORM.search(item.name) and not is_one_students and hints.platform != "folder":
             continue
         name = item.name if item.is_folder else _KNOWN_EXTENSION.sub("", item.name)
         if not item.is_folder and name == item.name:

@@ -92,11 +92,9 @@ class ClassRun:
                 f"There is no submission in {options.path}. Each must be a folder, an archive or "
                 "a Python file."
             )
-        secrets, original = [path, out, *past, *earlier], rubric.root.resolve()
+        secrets = (path, out, *past, *earlier)
         rubric = stack.enter_context(snapshot_of(rubric, secrets))
-        if not rubric.root.is_relative_to(original):  # It may hold the temporary folder.
-            secrets.append(original)
-        job = Job(rubric.path, tuple(secrets))
+        job = Job(rubric.path, secrets, rubric.copied_from)
         self.workers = stack.enter_context(_start_workers(rubric, job, options, len(students)))
         if rubric.problems:  # The worker raises them, together with those of the checks.
             self.workers.protection()

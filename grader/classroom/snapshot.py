@@ -1,8 +1,11 @@
 """A copy of the assignment as it is when a run starts, so that no later edit reaches a score."""
 
 import contextlib
+import os
 import shutil
+import tempfile
 from collections.abc import Collection, Iterator
+from itertools import islice
 from pathlib import Path
 
 from grader.errors import UsageError
@@ -10,6 +13,7 @@ from grader.rubric import Rubric, read_rubric
 from grader.sandbox.scratch import Scratch
 
 _NEVER_COPIED = ("__pycache__", ".git", ".venv")
+_MOST_LINKS = 2000
 
 
 @contextlib.contextmanager
@@ -36,9 +40,9 @@ def snapshot_of(rubric: Rubric, skip: Collection[Path]) -> Iterator[Rubric]:
             ) from None
         # A check may reach other files by a relative path, so all that lies around is linked.
         for original, mirror in zip([root, *root.parents], [copy, *copy.parents], strict=False):
-            _link_the_rest(original, mirror)
+            _link_the_rest(original, mirror, skip, is_deep=original == root)
         try:
-            yield read_rubric(copy / rubric.path.name)
+            yield read_rubric(copy / rubric.path.name)._replace(copied_from=root)
         except UsageError as error:
             raise UsageError(str(error).replace(str(copy), str(rubric.root))) from None
 
@@ -62,8 +66,24 @@ def _copy(path: Path, target: Path, skipped: list[Path], outer: list[Path]) -> N
         shutil.copy(path, target)
 
 
-def _link_the_rest(original: Path, mirror: Path) -> None:
+def _link_the_rest(original: Path, mirror: Path, skip: Collection[Path], is_deep: bool) -> None:
+    """A walk does not enter a linked folder, so with `is_deep` a small one has each file linked."""
     with contextlib.suppress(OSError):  # The folder may be closed to us, or links not allowed.
-        for path in original.iterdir():
-            if not (mirror / path.name).exists():
-                (mirror / path.name).symlink_to(path)
+        # The class folder may not exist yet, and a listing must not change once it does.
+        for path in {*original.iterdir(), *(each for each in skip if each.parent == original)}:
+            target = mirror / path.name
+            if target.exists():
+                continue
+            if is_deep and path not in skip and _is_a_small_folder(path):
+                with contextlib.suppress(OSError):
+                    shutil.copytree(path, target, symlinks=True, copy_function=os.symlink)
+            else:
+                target.symlink_to(path)
+
+
+def _is_a_small_folder(path: Path) -> bool:
+    if path.name.startswith(".") or path.is_symlink() or not path.is_dir():
+        return False
+    if Path(tempfile.gettempdir()).resolve().is_relative_to(path):
+        return False
+    return next(islice(path.rglob("*"), _MOST_LINKS, None), None) is None

@@ -38,6 +38,7 @@ class Job(NamedTuple):
 
     rubric_path: Path
     secrets: tuple[Path, ...]
+    copied_from: Path | None = None
 
 
 class Attempt(NamedTuple):
@@ -69,7 +70,7 @@ class Task(NamedTuple):
 def _grader_for(job: Job) -> tuple[Grader, Fingerprint]:
     """Each worker process makes its grader once, and keeps it until it exits."""
     try:
-        rubric = read_rubric(job.rubric_path)
+        rubric = read_rubric(job.rubric_path)._replace(copied_from=job.copied_from)
         return Grader(rubric, job.secrets), Fingerprint(rubric, job.secrets)
     except UsageError as error:
         raise UsageError(str(error)) from None  # Its subclasses cannot be sent between processes.

@@ -50,7 +50,7 @@ class Assignment(NamedTuple):
             limits=self.rubric.limits,
             build=self.rubric.build,
             scratch=scratch,
-            secrets=[self.rubric.root, *secrets],
+            secrets=[self.rubric.root, self.rubric.copied_from or self.rubric.root, *secrets],
         )
 
 

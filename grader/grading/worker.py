@@ -173,6 +173,8 @@ class Worker:
         rubric = assignment.rubric
         samples = rubric.checks_folder.with_name("samples")
         closed = [rubric.reference_folder, samples, self._scratch, *self.secrets]
+        if original := rubric.copied_from:
+            closed += [original / each.relative_to(rubric.root) for each in closed[:2]]
         return ReadLimits(
             self.supplies.reads if assignment.reference else None,
             [rubric.template_folder.resolve()],

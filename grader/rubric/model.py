@@ -88,6 +88,7 @@ class Rubric(NamedTuple):
     problems: tuple[Problem, ...]
     due: datetime | None = None
     late: LatePolicy | None = None
+    copied_from: Path | None = None  # The instructor's own folder, if this is in a snapshot of it.
 
     @property
     def points(self) -> Fraction:

@@ -25,8 +25,10 @@ class Names:
         """Each part of a name is known, and so are the ways to run it together, such as mquell."""
         self._known: set[str] = set()
         for name in names:
-            parts = [_plain(word) for word in _WORD.findall(name.partition("@")[0])]
-            self._known.update(part for part in parts if len(part) > 1 or len(parts) == 1)
+            written = _plain(name.partition("@")[0])
+            parts = _WORD.findall(re.sub("['’]", "", written))
+            words = [*parts, *_WORD.findall(written)]
+            self._known.update(word for word in words if len(word) > 1 or len(parts) == 1)
             for order in (parts, parts[::-1]) if len(parts) > 1 else ():
                 self._known |= {"".join(order), order[0] + order[-1], order[0][:1] + order[-1]}
         # Scripts such as Chinese and Thai have no spaces that set a name apart.

@@ -210,6 +210,9 @@ def test_one_hostile_entry_in_the_zip_costs_nobody_else_anything(tmp_path):
         (["a/stats.py", "a/helper.py"], (), {"a"}, []),
         (["a/stats.py", ".b/stats.py", "grade-report/stats.py"], (), {"a"}, [".b", "grade-report"]),
         (["a/stats.py", "b/stats.py", "C_1_assignsubmission_file/stats.py"], (), {"a", "b", "C_1_assignsubmission_file"}, []),
+        ([f"{name}_40{n}_99{n}_stats.py" for n, name in enumerate(["शर्माराम", "ใจดี", "nu\u0301n\u0303ez"])], (), {"400", "401", "402"}, []),
+        (["61-88 - Sample A- Oct 1, 2026 914 PM - stats.py", "62-88 - N08 - Sample Berg-Rao- 1 October, 2026 914 PM - stats.py"], (), {"61", "62"}, []),
+        (["a/stats.py", "b/stats.py", "61-88 - Sample A, yesterday - stats.py"], (), {"a", "b"}, ["61-88 - Sample A, yesterday - stats.py"]),
         (["team_101_4030_9912_stats.py", "h_42_99887_2026_stats.py"], {"4030", "42"}, {"4030", "42"}, []),
     ],
 )  # fmt: skip

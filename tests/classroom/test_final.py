@@ -96,6 +96,11 @@ def test_setting_a_criterion_ends_only_its_own_review(final):
         ("a,5,,Why", 3, 4, "graded"),
         ("a,0,,Copied", 7, 7, "graded"),
         ("a,5,,Why", 7, 6, "graded"),
+        ("a,,1,Why,Works", 5, 7, "review"),
+        ("a,,1,Why", 5, 7, "review"),
+        ("a,,-1,Why,Works", 7, 5, "review"),
+        ("a,,-10%,Why", 5, 7, "graded"),
+        ("a,,1,Why,Works", 5, 5, "graded"),
     ],
 )
 def test_a_score_that_a_regrade_overtakes_is_for_review(final, read, row, then, now, status):
@@ -140,7 +145,7 @@ def test_times_reach_partners_and_an_absent_student_can_be_scored(read):
     assert {id: f"{time:%d %H:%M}" for id, time in found.due.items()} == dict.fromkeys("ab", "05 23:59")  # fmt: skip
     assert [each.id for each in found.absent] == ["ill"] and len(found.changes["ill"]) == 2
     assert '"nobody", who has no submission' in found.unused[0]
-    assert read("a,2026-10-03 01:00", "ID,Submitted\n").submitted["b"].hour == 1
+    assert [it.hour for it in read("a,2026-10-03 01:00", "ID,Submitted\n").submitted["b"]] == [1]
 
 
 @pytest.mark.parametrize(
@@ -157,3 +162,9 @@ def test_times_reach_partners_and_an_absent_student_can_be_scored(read):
 def test_a_bad_row_says_how_to_mend_it(read, text, words):
     with pytest.raises(UsageError, match=words):
         read(text, header="")
+
+
+def test_the_order_of_partners_times_does_not_matter(read):
+    rows = ["a,,,,,2026-10-06,2026-10-04 10:00\n", "a,,,,,2026-10-03,2026-10-05 10:00\n"]
+    one, other = read("".join(rows)), read("".join(reversed(rows)))
+    assert one == other and one.due["b"].day == 6 and len(one.submitted["b"]) == 2

@@ -7,8 +7,9 @@ from corpus import pack
 from support import write
 
 from grader.classroom.download import read_download
-from grader.classroom.groups import read_groups, with_groups
+from grader.classroom.groups import read_groups, with_groups, without_strangers
 from grader.classroom.platforms import Hints
+from grader.classroom.tables import Table
 from grader.errors import UsageError
 from grader.intake import Template
 
@@ -96,3 +97,30 @@ def test_each_section_may_be_a_platforms_download(tmp_path):
 def test_one_id_in_two_sections_is_for_review(tmp_path):
     found = download(tmp_path, {"1/a/stats.py": "A", "2/a/stats.py": "B"}, "sections")
     assert [work_of(each) for each in found.students] == ["?", "?"]
+
+
+@pytest.mark.parametrize(
+    ("ids", "book", "kept"),
+    [
+        (["4021", "4022", "4023 4024", "Sample B", "402l"], None, ["4021", "4022"]),
+        (["4021", "4022", "4099"], [["ID"], ["4021"], ["4022"]], ["4021", "4022"]),
+    ],
+)
+def test_a_row_that_is_nobodys_is_listed_and_makes_no_student(tmp_path, ids, book, kept):
+    students = download(tmp_path, {"4021/stats.py": "A", "4030/stats.py": "B"}).students
+    listed = {"Otters": dict(zip(ids, ids, strict=True))}
+    groups, problems = without_strangers(listed, students, book and Table(book))
+    assert list(groups["Otters"]) == kept and len(problems) == len(ids) - len(kept)
+
+
+def test_groups_that_moodle_writes_alike_are_refused(tmp_path):
+    students = download(tmp_path, {"A1_7_assignsubmission_file/stats.py": "A"}).students
+    with pytest.raises(UsageError, match='"A:1" or of "A1"'):
+        with_groups(students, {"A:1": {"1": "1"}, "A1": {"2": "2"}})
+
+
+def test_brightspace_without_a_space_has_its_time_and_number(tmp_path):
+    name = "61-88 - N08 - Sample Berg-Rao- 1 October, 2026 914 PM - stats.py"
+    (student,) = download(tmp_path, {name: "A"}).students
+    assert (student.name, student.aliases) == ("Sample Berg-Rao", ("N08",))
+    assert student.submitted == "2026-10-01 21:14"

@@ -114,6 +114,14 @@ def test_canvas_gets_one_column_and_no_second_penalty(course):
         course, *options, "--canvas-late-policy", "off", "--scale"
     )
     assert "Bb,Sample,101,s1,A,18\n" in (course / "out/canvas-import.csv").read_text()
+    assert column(course, "name")["101"] == "Bb Sample"
+
+    # Canvas would give one of the partners' scores to both.
+    write(course, {"g.csv": "group,id\n007,100\n007,103", "out/adjustments.csv": "id,change,comment\n7,-1,Both\n103,-5,Absent"})  # fmt: skip
+    assert "score to all (2):\n  Aa Sample (100): 9\n  Dd Sample (103): 4" in run(course, *options)
+    assert "Sample" not in (course / "out/canvas-import.csv").read_text()
+    write(course, {"book.csv": "ID,SIS Login ID,Lab (2)\n100,s0,\n103,s3,\n"})
+    assert "has lost its first columns" in run(course, *options)
 
 
 def test_attempts_and_free_days_over_two_assignments(course):

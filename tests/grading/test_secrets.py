@@ -195,3 +195,18 @@ def test_no_handout_is_written_if_one_statement_makes_both_kinds_of_data(make, t
         run.returncode == 2
         and "aid.py, line 1, is needed by visible checks, but also makes HARD" in run.stderr
     )
+
+
+@pytest.mark.parametrize("isolation", ["apart", "together"])
+def test_data_in_a_linked_folder_is_read(make, tmp_path, isolation):
+    checks = """
+        from pathlib import Path
+        from work import size
+        def test_it(): assert size((Path(__file__).parent / "data/a.txt").read_text()) == 6
+    """
+    assignment = make(checks, isolation=isolation)
+    (assignment.root / "assignment/checks/data").symlink_to(
+        write(tmp_path / "away", {"a.txt": "public"})
+    )
+    result = assignment.grade("def size(text): return len(text)")
+    assert (result.score, result.status) == (10, "graded")

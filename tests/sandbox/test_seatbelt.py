@@ -68,7 +68,9 @@ def test_the_last_rule_that_matches_allows_only_what_landlock_does(config, tmp_p
 def test_the_profile_denies_by_default_and_holds_no_path_of_a_user(config):
     text = profile_for(config).text
     assert text.startswith("(version 1)\n(deny default)\n") and text.count("(") == text.count(")")
-    assert not re.search("network|mach-|iokit|process-fork|process-exec|kern.proc|course", text)
+    allowed = text.replace("(deny process-info* nvram* iokit-get-properties)", "")
+    assert allowed != text and text.index("(deny process-info*") < text.index("(allow signal")
+    assert not re.search("network|mach-|iokit|process-fork|process-exec|kern.proc|course", allowed)
     assert text.index("(vnode-type SYMLINK)") > text.index("file-write* (subpath")
     with_processes = profile_for({**config, "may_start_processes": True}).text
     assert with_processes == f"{text}\n(allow process-fork process-exec ipc-posix-sem)"

@@ -10,7 +10,7 @@ from grader.cli.on_gradescope import convert
 from grader.model.result import Result, to_json
 from grader.rubric import read_rubric
 from grader.rubric.times import read_time, time_between
-from grader.scoring.late import Lateness, with_penalty
+from grader.scoring.late import Lateness, lateness_of, with_penalty
 
 DUE = "2026-10-02 23:59 America/Los_Angeles"
 RESULT = Result(status="graded", score=8, max_score=10, notes=[], criteria=[])
@@ -25,7 +25,7 @@ def rubric_with(folder, late, due=DUE):
 def penalised(folder, late, submitted, due=DUE, free_days=0):
     rubric = rubric_with(folder, late, due)
     assert rubric.problems == ()
-    late_by = time_between(rubric.due, read_time(submitted, rubric.due))
+    late_by = lateness_of(read_time(submitted, rubric.due), rubric.due).late_by
     return with_penalty(RESULT, rubric.late, Lateness(late_by, "Late.", free_days), rubric.points)
 
 
@@ -136,3 +136,17 @@ def test_gradescope_uses_the_time_of_handing_in(tmp_path, more, metadata, score,
     theirs = json.loads((tmp_path / "theirs").read_bytes())
     assert (theirs["score"], theirs["extra_data"]["status"]) == (score, status)
     assert 8 + sum(test["score"] for test in theirs["tests"]) == score
+
+
+@pytest.mark.parametrize(
+    ("due", "submitted", "days"),
+    [
+        ("2026-10-31 20:00", "2026-11-01 19:30", 1),
+        ("2026-10-31 20:00", "2026-11-01 20:01", 2),
+        ("2026-03-07 20:00", "2026-03-08 20:30", 1),
+        ("2026-03-07 20:00", "2026-03-08 21:01", 2),
+    ],
+)
+def test_a_day_is_the_calendars_or_24_hours_whichever_is_longer(tmp_path, due, submitted, days):
+    result = penalised(tmp_path, "{deduct: 1 per day}", submitted, f"{due} America/New_York")
+    assert result.late.before - result.late.after == days

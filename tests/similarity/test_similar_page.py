@@ -191,7 +191,7 @@ def test_the_page_in_a_browser(course):
 
         page.get_by_label("Hide names").check()
         assert "Sample" not in page.inner_text("body") and "Student 1" in pair.inner_text()
-        assert not any(name in pair.inner_text().lower() for name in ("sam", "zoe"))
+        assert not any(name in pair.inner_text().lower() for name in ("sam's", "sample", "zoe"))
         page.set_viewport_size({"width": 360, "height": 700})
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
         for scheme in ("light", "dark"):

@@ -51,9 +51,10 @@ class Reads:
         is_hidden: bool,
         audience: Callable[[], "Audience"],
         workdir: Workdir,
-        path: str,
+        given: str,
         place: str,
     ) -> bool:
+        path = os.path.realpath(given)
         name, limits = self._name_of(Path(path)), self._limits
         read = f"{place} {name}"
         if limits is None:
@@ -64,9 +65,10 @@ class Reads:
         if _is_in(path, limits.public):
             return True
         if name not in self._files.paths:
-            return not _is_in(path, limits.closed) and self._is_named(
-                audience(), name, path, workdir
-            )
+            # The source names a link, and not the file that it leads to.
+            names = (name, self._name_of(Path(os.path.abspath(given))))
+            is_named = any(self._is_named(audience(), each, path, workdir) for each in names)
+            return is_named and not _is_in(path, limits.closed)
         if not audience().secrets_could_mean(name):
             return True
         if audience().is_secret_code(name):

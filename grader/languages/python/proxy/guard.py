@@ -87,7 +87,7 @@ def _judge_path(session: StudentSession, path: str, is_read: bool) -> None:
         session.abort(AbortReason("uncrossable", detail))
     real = os.path.realpath(path)
     is_private = is_read and os.path.isfile(real) and not _is_for_anyone(real)
-    if is_private and not session.may_read(real, place):
+    if is_private and not session.may_read(path, place):
         detail = "it reads a file outside the working directory that is not meant for it"
         session.abort(AbortReason("uncrossable", detail))
 
