@@ -1,7 +1,6 @@
 """One run over a class: read the download, grade it, and write the class folder."""
 
 import contextlib
-import re
 import shlex
 from datetime import tzinfo
 from pathlib import Path
@@ -20,18 +19,16 @@ from .download import read_download
 from .feedback_zips import feedback_zip
 from .gradebook import Gradebook
 from .groups import Groups, read_groups, with_groups, without_strangers
+from .hand_back import GRADEBOOK, hand_back
 from .lateness import Clock
 from .platforms import Hints
 from .regrade import Regrade
-from .rows import Row
 from .snapshot import snapshot_of
 from .store import Store
 from .students import give_unique_ids_and_folders
 from .tables import Table, read_table
 from .task import Job
 from .workers import Workers, usable_cores
-
-_GRADEBOOK = "gradebook.csv"
 
 
 class ClassOptions(NamedTuple):
@@ -68,7 +65,7 @@ class ClassRun:
         """Raises UsageError for bad input. The download and the workers stay open with `stack`."""
         path, out = options.path.resolve(), options.out.resolve()
         book = options.gradebook.resolve() if options.gradebook else None
-        if out == path or book in (out / _GRADEBOOK, out / canvas.IMPORT_FILE, out / "grades.csv"):
+        if out == path or book in (out / GRADEBOOK, out / canvas.IMPORT_FILE, out / "grades.csv"):
             raise UsageError(
                 f"{options.out} would overwrite what you named. Choose another folder with --out."
             )
@@ -100,7 +97,6 @@ class ClassRun:
             self.workers.protection()
         self._rubric, self._options, self._store = rubric, options, Store(out)
         self._strangers: list[str] = []
-        self._split_groups: list[Row] = []
         self._idle_groups = self._form_groups(table)
         self._adjustments = read_adjustments(out, rubric, students)
         students += self._adjustments.absent
@@ -138,7 +134,11 @@ class ClassRun:
         """Returns the names of the files that were written, and what to tell the instructor."""
         overview = self.regrade.overview
         files = {"grades.csv": outputs.grades_csv(overview, self._rubric.late is not None)}
-        files |= self._gradebook_files(overview.rows)
+        advice: outputs.Notices = {}
+        if self.gradebook:
+            policies = self._rubric.late is not None, self._options.platform_late_policy
+            filled, advice = hand_back(self.gradebook, overview, *policies)
+            files |= filled
         students = [row.student for row in overview.rows]
         reported = [each for each in students if each.folder not in self.regrade.without_report]
         zipped, not_zipped = feedback_zip(self.download.platform, reported, self.regrade.report_for)
@@ -146,7 +146,7 @@ class ClassRun:
         if self._comparison:
             files |= self._comparison.files([(each.id, *each.partners) for each in students])
         moved = {"Scores that moved": self.regrade.moved_scores()}
-        warnings = self._warnings() | not_zipped
+        warnings = self._warnings() | advice | not_zipped
         files["index.html"] = outputs.index_html(
             self._rubric.title, overview, moved | warnings, has_similar=similar.PAGE in files
         )
@@ -160,38 +160,6 @@ class ClassRun:
             if not row.only_waits_for_marks
         ]
         return list(files), moved | {"Need review": reviews} | warnings
-
-    @property
-    def _platform_deducts(self) -> bool:
-        """Canvas is taken to deduct for lateness. Moodle does only if that was switched on."""
-        book = self.gradebook
-        if not book or not (book.is_canvas or book.is_moodle):
-            return False
-        return (self._options.platform_late_policy or ("on" if book.is_canvas else "off")) == "on"
-
-    def _gradebook_files(self, rows: list[Row]) -> dict[str, bytes]:
-        if not self.gradebook:
-            return {}
-        graded = {row.student.id: row for row in rows if row.status == "graded"}
-        scores = {
-            id: row.before_late if self._platform_deducts else row.score
-            for id, row in graded.items()
-        }
-        if self.gradebook.is_canvas:
-            self._split_groups = canvas.split_groups(rows, scores)
-            for row in self._split_groups:
-                scores.pop(row.student.id, None)
-        shown = [name for name, tally in self.regrade.overview.tallies.items() if not tally.hidden]
-        remarks = {
-            id: " | ".join(
-                f"{name}: {row.remarks[name]}" for name in shown if row.remarks.get(name)
-            )
-            for id, row in graded.items()
-        }
-        files = {_GRADEBOOK: self.gradebook.fill(scores, remarks)}
-        if self.gradebook.is_canvas:
-            files[canvas.IMPORT_FILE] = self.gradebook.canvas_import()
-        return files
 
     def _warnings(self) -> outputs.Notices:
         students, rubric, rows = self.download.students, self._rubric, self.regrade.overview.rows
@@ -251,31 +219,9 @@ class ClassRun:
         else:
             warnings["Check the gradebook"] = [
                 f"{name} is from an earlier run. Use --gradebook to fill it in again."
-                for name in (_GRADEBOOK, canvas.IMPORT_FILE)
+                for name in (GRADEBOOK, canvas.IMPORT_FILE)
                 if (self._store.root / name).exists()
             ]
-        has_policy, deducts = rubric.late is not None, self._platform_deducts
-        twice = _deducted_twice(rows) if deducts else []
-        if self.gradebook and self.gradebook.is_canvas:
-            warnings["For Canvas"] = canvas.what_to_upload(has_policy, deducts) + twice
-            warnings["Enter these by hand, as Canvas may give one partner's score to all"] = [
-                f"{row.student.label}: {row.before_late if deducts else row.score}"
-                if row.status == "graded"
-                else f"{row.student.label}: to review"
-                for row in self._split_groups
-            ]
-        elif self.gradebook and self.gradebook.is_moodle:
-            warnings["For Moodle"] = moodle.upload_steps(has_policy, deducts) + twice
         if not self._comparison and (self._store.root / similar.RANKING).exists():
             warnings["Left from an earlier run with --similar"] = [similar.PAGE, similar.RANKING]
         return warnings
-
-
-def _deducted_twice(rows: list[Row]) -> list[str]:
-    """Changes by hand that look like a late penalty."""
-    return [
-        f'{row.student.label}: "{change.comment}" A late policy there deducts again.'
-        for row in rows
-        for change in row.adjustments
-        if change.after < change.before and re.search(r"\blate\b", change.comment, re.I)
-    ]
