@@ -53,14 +53,19 @@ def test_the_marking_page_opens_before_any_regrade(released):
 
 
 def test_a_notebooks_mark_goes_to_the_work_that_was_marked_and_to_no_later_version(released):
-    listed = "so look again (3):\n  sample1\n  sample2\n  sample3\n"
+    listed = "so mark again (3):\n  sample1\n  sample2\n  sample3\n"
     parts = [Desk(released / "class2", "a", Part(number, 2)) for number in (1, 2)]
 
     def part_of(name):
         return [any(name in it["names"] for it in desk.state()["answers"]) for desk in parts]
 
     before = [part_of(name) for name in ("sample1", "sample4", "sample5")]
-    assert listed in regrade(released, "class2")
+    # As if sample4's work had been marked before sample4 handed in the same.
+    log = released / "class2/marks/sample-marker.jsonl"
+    log.write_text(log.read_text().replace('["sample4"]', '["another"]'))
+    for _ in range(2):
+        assert listed in regrade(released, "class2")
+    assert grades(released / "class2") == grades(RELEASED / "class2")
     assert [part_of(name) for name in ("sample1", "sample4", "sample5")] == before
     (essay,) = (released / "download2").glob("Lab_sample1_*")
     essay.write_text(essay.read_text().replace("So it is two.", "So it is ten."))

@@ -2,10 +2,12 @@
 
 import contextlib
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.errors import UsageError
 from grader.intake.entries import Entry, is_clutter
 from grader.marking.log import append, log_path, read_logs
 from grader.marking.marks import Marks, Standing
@@ -14,6 +16,7 @@ from grader.marking.sheet import (
     Answer,
     Question,
     Work,
+    load_sheet,
     released_key,
     save_plots,
     save_sheet,
@@ -38,6 +41,9 @@ class HandMarking:
         self._questions = [Question.of(each) for each in rubric.criteria if each.by_hand]
         self._marks = Marks(read_logs(folder) if self._questions else ())
         self._answers: dict[str, Answer] = {}
+        self._students_before: dict[str, Collection[str]] = {}  # By the key of their work.
+        with contextlib.suppress(UsageError):
+            self._students_before = {it.key: it.students for it in load_sheet(folder).answers}
         self.marked_in_part: list[str] = []  # Their marker was not shown all of the notebook.
 
     def keep(self, student: Student, submission: Submission, entries: list[Entry]) -> str:
@@ -69,6 +75,7 @@ class HandMarking:
         """Copy the student's marks from the key that format 1 had for this work, if there are any.
 
         Each is copied once, so that it does not also go to a later version of the notebook.
+        Gives whether such a copy still counts.
         """
         old = released_key(key)
         copies = [
@@ -77,14 +84,15 @@ class HandMarking:
             )
             for question in (self._questions if old != key else ())
             for mark in self._marks.of(question, old)
-            if student.id in mark.students or not mark.students
+            if student.id in (*mark.students, *self._students_before.get(old, ()))
         ]
         copies = [copy for copy in copies if copy.id not in self._marks.ids]
         for copy in copies:
             append(log_path(self._folder, "carried-over"), copy)
         if copies:
             self._marks = Marks(read_logs(self._folder))
-        return any(copy.done for copy in copies)
+        now = (mark for question in self._questions for mark in self._marks.of(question, key))
+        return any(mark.done and mark.id.endswith(f"/{student.id}") for mark in now)
 
     def standings(self, student: Student, key: str) -> dict[str, Standing]:
         return {it.name: self._marks.standing(it, key, [student.id]) for it in self._questions}

@@ -51,16 +51,18 @@ def installed_versions() -> dict[str, str]:
     }
 
 
-def _files_of(rubric: Rubric) -> dict[str, bytes]:
-    """All of a snapshot. The only links left in one are those that lead in a circle."""
-    parts = [part for part in parts_of(rubric) if part.exists()]
-    paths = [*parts, *(path for part in parts if part.is_dir() for path in part.rglob("*"))]
-    if link := next((path for path in paths if path.is_symlink()), None):
+def _files_in(path: Path, outer: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Hidden files too, and those behind a link."""
+    if path.is_file():
+        yield path
+    elif path.resolve() in (*outer, *path.parent.resolve().parents):
         raise UsageError(
-            f"{link} is a link to a folder that holds it, so it cannot be sent to a cluster. "
+            f"{path} is a link to a folder that holds it, so it cannot be sent to a cluster. "
             "Link only the data that the checks need."
         )
-    return {it.relative_to(rubric.root).as_posix(): it.read_bytes() for it in paths if it.is_file()}
+    elif path.is_dir():
+        for child in path.iterdir():
+            yield from _files_in(child, (*outer, path.resolve()))
 
 
 class _Assignment(distributed.WorkerPlugin):
@@ -68,7 +70,11 @@ class _Assignment(distributed.WorkerPlugin):
 
     def __init__(self, rubric: Rubric, job: Job) -> None:
         self.name = f"fairdeal-{uuid.uuid4()}"
-        self._files = _files_of(rubric)
+        self._files = {
+            path.relative_to(rubric.root).as_posix(): path.read_bytes()
+            for part in parts_of(rubric)
+            for path in _files_in(part)
+        }
         self._rubric_name = rubric.path.name
         self._secrets = [
             str(it) for it in (*job.secrets, job.copied_from) if it

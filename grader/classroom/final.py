@@ -41,12 +41,10 @@ def in_common(partners: list[Decisions]) -> Decisions:
     """Without the changes, extensions and free days that are only some partners' own."""
     first = partners[0]
     changes = [it for it in first.changes if all(it in each.changes for each in partners)]
-    attempts = [
-        terms[0]
-        if len({each.lateness for each in terms}) == 1
-        else terms[0]._replace(lateness=None)
-        for terms in zip(*(each.attempts for each in partners), strict=True)
-    ]
+    attempts = []
+    for terms in zip(*(each.attempts for each in partners), strict=True):
+        found = {it.lateness and it.lateness._replace(days_kept_back=0) for it in terms}
+        attempts.append(terms[0]._replace(lateness=found.pop() if len(found) == 1 else None))
     return Decisions(attempts, changes, first.policy)
 
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+from itertools import zip_longest
 from pathlib import Path
 
 from grader.errors import UsageError
@@ -49,6 +50,17 @@ def plain_name(name: str) -> str:
     return simplified(re.sub(r"""[&"`|':/\\]""", "", escaped).replace("_", " "))
 
 
+def _ids_beside(known: list[str], gradebook: Table) -> set[str]:
+    """All that is in the gradebook's column of these ids. A login or a name is no such id."""
+    columns = [
+        {id_key(id) for cell in column for id in (cell, cell.partition("@")[0], participant(cell))}
+        for column in zip_longest(*gradebook.rows, fillvalue="")
+    ]
+    shared = [len(column.intersection(map(id_key, known))) for column in columns]
+    best = (column for column, size in zip(columns, shared, strict=True) if size == max(shared))
+    return set().union(*best)
+
+
 def without_strangers(
     groups: Groups, students: list[Student], gradebook: Table | None
 ) -> tuple[Groups, list[str]]:
@@ -56,18 +68,15 @@ def without_strangers(
 
     A partner who handed in nothing is not in the download, so an unknown id is not wrong as such.
     """
-    cells = [cell for row in gradebook.rows for cell in row] if gradebook else []
-    enrolled = {
-        id_key(id) for cell in cells for id in (cell, cell.partition("@")[0], participant(cell))
-    }
     names = set(map(plain_name, groups))
     ids = [student.id for student in students if plain_name(student.name) not in names]
+    enrolled = _ids_beside(ids, gradebook) if gradebook else set()
 
     def why_not(id: str) -> str:
         if found := students_with_id(id, students):
             return "fits several students" if len(found) > 1 else ""
         if gradebook:
-            return "" if id_key(id) in enrolled else "is in neither the download nor the gradebook"
+            return "" if id_key(id) in enrolled else "is not an id of the download or the gradebook"
         marks = set(re.findall(r"[ ,;&/@]", id)) - set("".join(ids) or "@")
         is_unlike = marks or (ids and all(map(str.isdigit, ids)) and not id.isdigit())
         return "is not like the ids in the download" if is_unlike else ""

@@ -50,6 +50,7 @@ class Clock:
         adjustments: Adjustments,
         earlier: Sequence[Path],
         worksheet_zone: tzinfo | None = None,
+        is_moodles_deadline: bool = False,
     ) -> None:
         self._due, self._policy, self._adjustments = rubric.due, rubric.late, adjustments
         self._total = rubric.class_points
@@ -65,7 +66,7 @@ class Clock:
         self._is_zone_given = worksheet_zone is not None
         self._zones = [worksheet_zone] if worksheet_zone else []
         if rubric.due and not worksheet_zone:
-            self._zones = possible_zones(rows, rubric.due)
+            self._zones = possible_zones(rows, rubric.due, is_moodles_deadline)
 
     def submitted(self, attempt: Student) -> str:
         """It is in the zone of the deadline, unless a worksheet's zone is not settled."""

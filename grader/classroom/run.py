@@ -29,6 +29,7 @@ from .students import give_unique_ids_and_folders
 from .tables import Table, read_table
 from .task import Job
 from .workers import Workers, usable_cores
+from .worksheet_times import has_the_same_deadline
 
 
 class ClassOptions(NamedTuple):
@@ -112,8 +113,11 @@ class ClassRun:
             present = [each for each in students if not each.is_absent]
             self._comparison = similar.Comparison(rubric, present)
             self._comparison.add_past(past, [path, *ours], stack)
+        is_same = bool(
+            rubric.due and platform == "Moodle" and has_the_same_deadline(cells, path, rubric.due)
+        )
         self._clock = Clock(
-            rubric, self.download, self._adjustments, earlier, options.worksheet_zone
+            rubric, self.download, self._adjustments, earlier, options.worksheet_zone, is_same
         )
         changes = self._adjustments.changes
         self.regrade = Regrade(rubric, self._store, self.workers, students, changes, self._clock)
@@ -167,7 +171,7 @@ class ClassRun:
         command = shlex.join(["grade", "by-hand", str(self._options.out)])
         warnings = {
             f"Still to mark, with {command}": self.regrade.by_hand.waiting(),
-            "Marked when the page left out long prose and pasted pictures, so look again": list(
+            "Marked when the page left out long prose and pasted pictures, so mark again": list(
                 dict.fromkeys(self.regrade.by_hand.marked_in_part)
             ),
             "Scored, but the report could not be written, and is in no zip": [

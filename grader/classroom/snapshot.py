@@ -26,21 +26,20 @@ def snapshot_of(rubric: Rubric, skip: Collection[Path]) -> Iterator[Rubric]:
     material = rubric.checks_folder.parent.resolve()
     skipped = [it for it in skip if material in it.parents and not it.is_relative_to(checks)]
     with contextlib.closing(Scratch()) as scratch:
-        top = scratch.path / "snapshot"
-        copy = top / root.relative_to(root.anchor)
+        mirror = _Mirror(scratch.path / "snapshot", skipped)
+        copy = mirror.place_of(root)
         try:
-            top.mkdir(mode=0o700)
-            copy.mkdir(parents=True, exist_ok=True)
+            mirror.top.mkdir(mode=0o700)
             for path in parts_of(rubric):
-                _copy(path, copy / path.name, skipped, [root, *root.parents])
+                mirror.copy(root / path.name)
         except OSError as error:
             raise UsageError(
                 f"Cannot copy {error.filename or rubric.root} to the temporary folder: "
                 f"{error.strerror}. Mend that, or name another in TMPDIR. Nothing was graded."
             ) from None
         # A check may reach other files by a relative path, so all that lies around is linked.
-        for original, mirror in zip([root, *root.parents], [copy, *copy.parents], strict=False):
-            _link_the_rest(original, mirror, skip, is_deep=original == root)
+        for folder in {it for path in mirror.copied for it in path.parents} - mirror.copied:
+            _link_the_rest(folder, mirror.place_of(folder), skip, is_deep=folder == root)
         try:
             yield read_rubric(copy / rubric.path.name)._replace(copied_from=root)
         except UsageError as error:
@@ -51,19 +50,35 @@ def parts_of(rubric: Rubric) -> list[Path]:
     return [rubric.path, rubric.requirements_file, *rubric.folders]
 
 
-def _copy(path: Path, target: Path, skipped: list[Path], outer: list[Path]) -> None:
-    """Follow links, except one that leads back to an `outer` folder, and so would never end."""
-    real = path.resolve() if path.exists() else path
-    if path.name in _NEVER_COPIED or real in skipped:
-        return
-    if real in outer:
-        target.symlink_to(real, target_is_directory=True)
-    elif path.is_dir():
-        target.mkdir()
-        for child in path.iterdir():
-            _copy(child, target / child.name, skipped, [*outer, real])
-    elif path.is_file():
-        shutil.copy(path, target)
+class _Mirror:
+    """Each file is copied to its own whole path under `top`, so relative paths mean the same."""
+
+    def __init__(self, top: Path, skipped: list[Path]) -> None:
+        self.top, self._skipped = top, skipped
+        self.copied: set[Path] = set()
+
+    def place_of(self, path: Path) -> Path:
+        return self.top / path.relative_to(path.anchor)
+
+    def copy(self, path: Path) -> None:
+        """A link stays a link, and leads to a copy of its target."""
+        is_left_out = path.name in _NEVER_COPIED or path in self._skipped
+        if is_left_out or path in self.copied or not path.exists():
+            return
+        self.copied.add(path)
+        target = self.place_of(path)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if path.is_symlink():
+            real = path.resolve()
+            target.symlink_to(self.place_of(real), target_is_directory=real.is_dir())
+            if real not in path.parents:
+                self.copy(real)
+        elif path.is_dir():
+            target.mkdir(exist_ok=True)
+            for child in path.iterdir():
+                self.copy(child)
+        elif path.is_file():
+            shutil.copy(path, target)
 
 
 def _link_the_rest(original: Path, mirror: Path, skip: Collection[Path], is_deep: bool) -> None:
@@ -72,7 +87,7 @@ def _link_the_rest(original: Path, mirror: Path, skip: Collection[Path], is_deep
         # The class folder may not exist yet, and a listing must not change once it does.
         for path in {*original.iterdir(), *(each for each in skip if each.parent == original)}:
             target = mirror / path.name
-            if target.exists():
+            if os.path.lexists(target):
                 continue
             if is_deep and path not in skip and _is_a_small_folder(path):
                 with contextlib.suppress(OSError):

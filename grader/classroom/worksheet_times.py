@@ -6,9 +6,11 @@ and only some zones agree with that.
 
 import contextlib
 import re
+import zipfile
 import zoneinfo
-from collections.abc import Collection
-from datetime import datetime, timedelta, tzinfo
+from collections.abc import Collection, Iterable
+from datetime import datetime, timedelta, timezone, tzinfo
+from pathlib import Path
 from typing import NamedTuple
 
 from grader.rubric.times import time_between
@@ -45,14 +47,36 @@ class Times(NamedTuple):
 def read_times(status: str, handed_in: str, due: str) -> Times:
     """Only English is read."""
     extension = re.search(r"extension granted until: (.+?)(?: - |$)", status)
-    late = None
-    if stated := re.search(rf"(?:{_LENGTH})+late\b", status):
-        parts = re.findall(_LENGTH, stated[0])
-        least = timedelta(minutes=sum(int(number) * _MINUTES[unit] for number, unit in parts))
-        late = Count(least, least + timedelta(minutes=_MINUTES_DROPPED.get(parts[0][1], 0)))
+    late = _count(rf"(?:{_LENGTH})+(?=late\b)", status)
     is_on_time = status.startswith(("submitted", "draft")) and not re.search(r"\blate\b", status)
     until = _time(extension[1]) if extension else None
     return Times(_time(handed_in), _time(due), until, late, is_on_time)
+
+
+def _count(pattern: str, text: str) -> Count | None:
+    if not (found := re.search(pattern, f"{text} ")):
+        return None
+    parts = re.findall(_LENGTH, found[0])
+    least = timedelta(minutes=sum(int(number) * _MINUTES[unit] for number, unit in parts))
+    return Count(least, least + timedelta(minutes=_MINUTES_DROPPED.get(parts[0][1], 0)))
+
+
+def has_the_same_deadline(cells: Iterable[str], download: Path, due: datetime) -> bool:
+    """Whether the zip was made just when the worksheet says that `due` had been missed for so long.
+
+    The zip's time is the server's, which is usually in UTC or in the zone of the course.
+    """
+    if not zipfile.is_zipfile(download):
+        return False
+    with zipfile.ZipFile(download) as archive:
+        written = max(member.date_time for member in archive.infolist())[:5]
+    with contextlib.suppress(ValueError):  # A zip may hold an impossible date.
+        ages = [
+            time_between(due, datetime(*written, tzinfo=it)) for it in (timezone.utc, due.tzinfo)
+        ]
+        counts = (_count(rf"overdue by: (?:{_LENGTH})+", cell) for cell in cells)
+        return any(it.least <= age <= it.most for it in filter(None, counts) for age in ages)
+    return False
 
 
 def _time(text: str) -> datetime | None:
@@ -62,8 +86,12 @@ def _time(text: str) -> datetime | None:
     return None
 
 
-def possible_zones(rows: Collection[Times], due: datetime) -> list[tzinfo]:
-    """The zone of `due` if it fits, or else all that fit. If none does, any is possible."""
+def possible_zones(rows: Collection[Times], due: datetime, is_same_deadline: bool) -> list[tzinfo]:
+    """The zone of `due` if it fits, or else all that fit. If none does, any is possible.
+
+    A deadline that was moved by some hours looks like another zone, so unless that is ruled out,
+    the zone of `due` remains possible.
+    """
     assert due.tzinfo is not None
     if _fits(due.tzinfo, rows, due):
         return [due.tzinfo]
@@ -73,7 +101,8 @@ def possible_zones(rows: Collection[Times], due: datetime) -> list[tzinfo]:
     zones: dict[tuple[timedelta | None, ...], tzinfo] = {}
     for zone in map(zoneinfo.ZoneInfo, sorted(zoneinfo.available_timezones())):
         zones.setdefault(tuple(map(zone.utcoffset, noons)), zone)
-    return [zone for zone in zones.values() if _fits(zone, rows, due)] or list(zones.values())
+    fitting = [zone for zone in zones.values() if _fits(zone, rows, due)] or list(zones.values())
+    return fitting if is_same_deadline else [*fitting, due.tzinfo]
 
 
 def _fits(zone: tzinfo, rows: Collection[Times], due: datetime) -> bool:

@@ -64,6 +64,10 @@ class Desk:
                 entry.marker = self.marker
                 if isinstance(entry, log.Mark) and (answer := self.answer(entry.work)):
                     entry.students = list(answer.students)
+                if isinstance(entry, log.Rename):
+                    entry.seen = [
+                        it.id for it in log.read_logs(self.folder) if isinstance(it, log.Item)
+                    ]
                 log.append(self.log, entry)
 
 

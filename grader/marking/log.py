@@ -61,6 +61,7 @@ class Rename(_Line):
     criterion: str
     text: str
     to: str = ""
+    seen: list[str] = []  # The lines of all the items that its marker had at the time.
 
 
 class Undo(_Line):

@@ -36,7 +36,7 @@ class Marks:
         for entry in [*in_force, *_undone_but_used(written, in_force)]:
             if isinstance(entry, Item):
                 self._items.setdefault(entry.criterion, []).append(entry)
-            elif isinstance(entry, Rename):
+            elif isinstance(entry, Rename) and not _deletes_unseen(entry, in_force):
                 renames = self._renames.setdefault(entry.criterion, {})
                 renames.setdefault(entry.text, []).append(entry)
             elif isinstance(entry, Mark):
@@ -140,6 +140,17 @@ def _undone_but_used(by_id: dict[str, Entry], in_force: list[Entry]) -> list[Ite
     undone = {id for entry in by_id.values() if isinstance(entry, Undo) for id in entry.replaces}
     made = (it for it in by_id.values() if isinstance(it, Item) and not it.replaces)
     return [item for item in made if item.id in undone and (item.criterion, item.text) in used]
+
+
+def _deletes_unseen(rename: Rename, in_force: list[Entry]) -> bool:
+    """Whether a colleague has made, or changed, an item that this would delete too."""
+    if rename.to:
+        return False
+    own = [it for it in in_force if not isinstance(it, Undo) and it.criterion == rename.criterion]
+    texts, renames = {rename.text}, [it for it in own if isinstance(it, Rename)]
+    while earlier := {it.text for it in renames if it.to in texts} - texts:
+        texts |= earlier
+    return any(isinstance(it, Item) and it.text in texts and it.id not in rename.seen for it in own)
 
 
 def comments_of(marks: Iterable[Mark]) -> list[Comment]:

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import product
 
 from markupsafe import Markup, escape
 
@@ -11,7 +12,10 @@ _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _PART = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])|\d+")  # Of `byMiraQuell2`, say.
 _SPAN = re.compile(r'<span class="(\w)">([^<]*)</span>|([^<]+)')
 _STRING, _OF_THE_LANGUAGE = "s", ("k", "b")  # The classes that highlighted lines have.
+_SEAM = '</span><span class="s">'
+_STRING_GOES_ON = re.compile(rf'<span class="s">[^<]*(?:{_SEAM}[^<]*)+')
 _SHORTEST_IN_CODE = 3  # A shorter name or id, such as "Li" or "7", is hidden only in a string.
+_MOST_PARTS = 4
 _MASK = Markup('<span class="named">{}</span><span class="unnamed">▒▒▒</span>')
 
 
@@ -42,9 +46,18 @@ class Names:
 
     def _masked(self, text: str, shortest: int) -> Markup:
         pieces = re.split(f"({_WORD.pattern})", html.unescape(text))
+        places = range(1, len(pieces), 2)  # The words lie between the other pieces.
+        hidden = {at for at in places if self._is_a_name(pieces[at], shortest)}
+        # A platform may have run a name together, as in "quellmira" or "OBrien".
+        words = [_plain(pieces[at]) for at in places]
+        for length, start in product(range(2, _MOST_PARTS + 1), range(len(words))):
+            run = words[start : start + length]
+            joined = ("".join(run[turn:] + run[:turn]) for turn in range(length))
+            if len(run) == length and any(it in self._known and not it.isdigit() for it in joined):
+                hidden.update(places[start : start + length])
         return Markup("").join(
-            _MASK.format(piece) if piece and self._is_a_name(piece, shortest) else escape(piece)
-            for piece in pieces
+            _MASK.format(piece) if at in hidden else escape(piece)
+            for at, piece in enumerate(pieces)
         )
 
     def mask(self, line: str) -> Markup:
@@ -57,4 +70,6 @@ class Names:
             masked = self._masked(text, 1 if kind == _STRING else _SHORTEST_IN_CODE)
             return f'<span class="{kind}">{masked}</span>' if kind else masked
 
-        return Markup(_SPAN.sub(span, line))
+        # The highlighter splits a string at each quote, which may be in the middle of a name.
+        whole = _STRING_GOES_ON.sub(lambda found: found[0].replace(_SEAM, ""), line)
+        return Markup(_SPAN.sub(span, whole))

@@ -103,7 +103,11 @@ def test_one_id_in_two_sections_is_for_review(tmp_path):
     ("ids", "book", "kept"),
     [
         (["4021", "4022", "4023 4024", "Sample B", "402l"], None, ["4021", "4022"]),
-        (["4021", "4022", "4099"], [["ID"], ["4021"], ["4022"]], ["4021", "4022"]),
+        (
+            ["4021", "4022", "4099", "sb"],
+            [["ID", "Login"], ["4021", "sa"], ["4022", "sb"]],
+            ["4021", "4022"],
+        ),
     ],
 )
 def test_a_row_that_is_nobodys_is_listed_and_makes_no_student(tmp_path, ids, book, kept):

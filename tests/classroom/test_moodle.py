@@ -87,6 +87,18 @@ def test_a_zone_that_nothing_settles_is_asked_for(tmp_path):
     assert (grades["39"], grades["38"]) == ("9", "10")
 
 
+def test_a_deadline_that_was_moved_by_hours_is_not_taken_for_another_zone(tmp_path):
+    grades, said = run(tmp_path, "individual", due="2026-12-11 11:59")
+    assert (grades["12"], grades["16"], grades["15"]) == (
+        "",
+        "",
+        "10",
+    ) and "--worksheet-zone" in said
+    zone = "--worksheet-zone", "Europe/Berlin"
+    grades, _ = run(tmp_path, "individual", *zone, due="2026-12-11 11:59")
+    assert (grades["12"], grades["16"]) == ("10", "9")
+
+
 def test_a_count_that_is_rounded_down_is_no_exact_time(tmp_path):
     sheet = (DATA / "edges/worksheet.csv").read_text("utf-8").replace("December", "Dezember")
     grades, _ = run(tmp_path, "edges", sheet=write(tmp_path, {"ws.csv": sheet}) / "ws.csv")
@@ -99,7 +111,8 @@ def test_free_days_follow_a_name_that_the_download_spells_differently(tmp_path):
     assert (grades["141"], grades["142"]) == ("8", "8")
     notes = {row["id"]: row["notes"] for row in rows_of(tmp_path / "group-plain/grades.csv")}
     assert "No free day was left." in notes["141"] and "partner with the fewest" in notes["142"]
-    assert "free day" not in reports_in(tmp_path / "group-plain")["Badgers_132"]
+    report = reports_in(tmp_path / "group-plain")["Badgers_132"]
+    assert "<title>8 / 10" in report and "partner with" not in report
 
 
 def test_a_groups_report_has_no_members_own_change(tmp_path):

@@ -71,6 +71,18 @@ def test_a_check_that_walks_the_assignments_folder_finds_all_of_it(tmp_path):
     assert scores(course) == ["10", "10"]
 
 
+def test_linked_checks_still_find_the_data_beside_their_target(tmp_path):
+    course = course_with(tmp_path / "course", "")
+    check = CHECK.replace("Path(__file__)", "Path(__file__).resolve()") % "../data/want.txt"
+    store = write(tmp_path / "store", {"checks/test_it.py": check, "data/want.txt": "2"})
+    shutil.rmtree(course / "assignment/checks")
+    (course / "assignment/checks").symlink_to("../../store/checks")
+    assert "Graded 2;" in grade_class(course) and scores(course) == ["10", "10"]
+    assert "Graded 0;" in grade_class(course)
+    write(store, {"data/want.txt": "3"})
+    assert "Graded 2;" in grade_class(course) and scores(course) == ["0", "0"]
+
+
 def test_an_error_names_the_instructors_own_file(tmp_path):
     course = write(course_with(tmp_path, ""), {"rubric.yaml": RUBRIC.replace("test_it", "test_no")})
     run = grade("class", "class", "--out", "out", cwd=course)

@@ -163,6 +163,10 @@ def test_two_markers_who_disagree_are_shown_both_marks(start, folder):
     assert scores(page, folder) == [None, None, 3]
     press(page, "c")
     page.keyboard.type("Let us talk.")
+    page.fill(".editor input", "-1")
+    press(page, "Enter")
+    assert "Settle" in page.locator(".editor textarea").evaluate("it => it.validationMessage")
+    page.fill(".editor input", "")
     press(page, "Enter")
     assert "one and two disagree" in standings(page, folder)[0].problem
     page.click("#problem p:has-text('two:') button")

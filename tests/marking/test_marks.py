@@ -38,7 +38,9 @@ def item(id, points, replaces=""):
 
 
 def rename(id, text, to, replaces=""):
-    return Rename(id=id, replaces=replaces.split(), criterion="Style", text=text, to=to)
+    return Rename(
+        id=id, replaces=replaces.split(), criterion="Style", text=text, to=to, seen=["i1"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -67,6 +69,7 @@ def rename(id, text, to, replaces=""):
         ([mark("a1", "Newer"), item("i1", -1), rename("r1", "New", "Newer"), rename("r2", "Newer", "New", "r1")], 2),
         ([mark("a1", "New", "Names"), item("i1", -1), rename("r1", "New", "")], 2),
         ([mark("a1", "New"), item("i1", -1), rename("r1", "New", ""), rename("r2", "New", "Newer")], 2),
+        ([mark("b1", "New"), item("i1", -1), item("i2", -3), rename("r1", "New", "")], "disagree on the points"),
         ([mark("a1", "Gone"), rename("r1", "Gone", "Long")], 0.5),
         ([mark("a1", "Names"), rename("r1", "Names", "")], 2),
     ],

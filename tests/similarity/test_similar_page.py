@@ -228,3 +228,11 @@ def test_a_renamed_line_of_the_template_is_not_the_students_own():
     provided = Provided(python("def mean(values):\n    total = 0\n    ...\n"))
     own = provided.own_tokens(python("def mean(xs):\n    acc = 0\n    n = 0\n    return acc\n"))
     assert {token.line for token in own} == {2, 3}
+
+
+def test_a_name_that_the_platform_ran_together_is_masked():
+    (line,) = highlighted_lines(b'a = "Mira Quell and Sam O\'Brien"')
+    shown = re.sub(
+        r'<span class="named">.*?</span>', "", Names(["quellmira", "Sam OBrien"]).mask(line)
+    )
+    assert not re.search("Mira|Quell|Sam|Brien", shown) and " and " in shown

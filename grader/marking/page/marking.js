@@ -1,6 +1,6 @@
 // What each key and click does.
 
-import { change, isSameComment, itemWith, lostItems, markOf, questionNamed, request, store, sync, undo } from "./store.js";
+import { change, isSameComment, itemWith, lostItems, markOf, questionNamed, request, store, sync, undecided, undo } from "./store.js";
 import { byId, chooseLine, chosenLine, draw, drawSaving, lineOf, noteScroll, restoreScroll, unmarked } from "./view.js";
 
 const FETCHED_AHEAD = 3;
@@ -130,6 +130,9 @@ function edit({ comment = {}, item, asItem = false }) {
 
 // Marks find an item by its words, so two items never have the same, not even one after the other.
 function whyRefused(text, points, edited) {
+  if (!edited && undecided(question().views[place.key]).length) {
+    return "Settle this answer's earlier marks first, as an item would replace them. A comment without points is saved now.";
+  }
   const other = itemWith(question(), text);
   const former = question().renamed.find(each => each.text === text && each.now !== text);
   if (other && edited) return other.text === edited.text ? "" : "Another item has these words.";
