@@ -164,7 +164,8 @@ def test_cutting_a_call_that_may_have_an_effect_is_noted(tmp_path, call, is_know
 
 def test_hidden_checks_that_a_loop_makes_cannot_be_cut_out(tmp_path):
     folder = write(
-        tmp_path, {"test_it.py": "for name in 'vh': globals()[f'test_{name}'] = lambda: 0"}
+        tmp_path / "checks",
+        {"test_it.py": "for name in 'vh': globals()[f'test_{name}'] = lambda: 0"},
     )
     shown, hidden = ([Check(f"test_it.py::test_{it}", "", "test_it.py")] for it in "vh")
     assert inseparable(CheckFiles(folder, {}), shown, hidden) == set(shown)

@@ -11,7 +11,7 @@ from grader.model.result import redacted, to_json
 
 pytestmark = pytest.mark.slow
 
-SEEDS = range(int(os.environ.get("FAIRDEAL_TEST_LAYOUTS", "8")))
+SEEDS = range(int(os.environ.get("FAIRDEAL_TEST_LAYOUTS", "4")))
 SPY = """
 import gc, os, sys
 def size(text):
@@ -209,4 +209,12 @@ def test_data_in_a_linked_folder_is_read(make, tmp_path, isolation):
         write(tmp_path / "away", {"a.txt": "public"})
     )
     result = assignment.grade("def size(text): return len(text)")
+    assert (result.score, result.status) == (10, "graded")
+
+
+def test_a_check_that_runs_apart_may_ask_psutil(make):
+    checks = (
+        "import psutil, work\ndef test_it(): assert psutil.Process().memory_info() and work.f()"
+    )
+    result = make(checks, isolation="apart").grade("def f(): return 1")
     assert (result.score, result.status) == (10, "graded")

@@ -45,6 +45,7 @@ _READ_FOR_THEMSELVES = (
     "importlib._bootstrap",
     "_frozen_importlib",
     "_pytest.",
+    "pytest_timeout",
     "hypothesis.",
 )
 # Libraries such as psutil read these, under a name that differs on each run.
