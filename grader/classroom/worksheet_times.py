@@ -6,13 +6,13 @@ and only some zones agree with that.
 
 import contextlib
 import re
-import zipfile
 import zoneinfo
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.intake.archives import written_at
 from grader.rubric.times import time_between
 
 _FORMS = ("%A, %d %B %Y, %I:%M %p", "%A, %B %d, %Y, %I:%M %p", "%A, %d %B %Y, %H:%M")
@@ -66,17 +66,12 @@ def has_the_same_deadline(cells: Iterable[str], download: Path, due: datetime) -
 
     The zip's time is the server's, which is usually in UTC or in the zone of the course.
     """
-    if not zipfile.is_zipfile(download):
+    if not (written := written_at(download)):
         return False
-    with zipfile.ZipFile(download) as archive:
-        written = max(member.date_time for member in archive.infolist())[:5]
-    with contextlib.suppress(ValueError):  # A zip may hold an impossible date.
-        ages = [
-            time_between(due, datetime(*written, tzinfo=it)) for it in (timezone.utc, due.tzinfo)
-        ]
-        counts = (_count(rf"overdue by: (?:{_LENGTH})+", cell) for cell in cells)
-        return any(it.least <= age <= it.most for it in filter(None, counts) for age in ages)
-    return False
+    zones = timezone.utc, due.tzinfo
+    ages = [time_between(due, written.replace(second=0, tzinfo=zone)) for zone in zones]
+    counts = filter(None, (_count(rf"overdue by: (?:{_LENGTH})+", cell) for cell in cells))
+    return any(count.least <= age <= count.most for count in counts for age in ages)
 
 
 def _time(text: str) -> datetime | None:

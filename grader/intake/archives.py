@@ -11,6 +11,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -86,6 +87,13 @@ def open_file(
     is_tar = start[257:262] == b"ustar" or start.startswith(tuple(_COMPRESSIONS))
     is_zip = start.startswith((b"PK\x03\x04", b"PK\x05\x06"))
     return members_of(stream, index_bytes) if is_tar or is_zip else None
+
+
+def written_at(path: Path) -> datetime | None:
+    """The time of a zip's newest member, which has no zone. None for any other file."""
+    with contextlib.suppress(*_DAMAGE), zipfile.ZipFile(path) as archive:
+        return datetime(*max(member.date_time for member in archive.infolist()))
+    return None
 
 
 def members_of(stream: IO[bytes], index_bytes: int = MAX_INDEX_BYTES) -> Iterator[Member]:
