@@ -76,9 +76,8 @@ class _Assignment(distributed.WorkerPlugin):
             for path in _files_in(part)
         }
         self._rubric_name = rubric.path.name
-        self._secrets = [
-            str(it) for it in (*job.secrets, job.copied_from) if it
-        ]  # A disk may be shared.
+        # A worker may share this machine's disk, so these stay closed there too.
+        self._secrets = [str(path) for path in (*job.secrets, job.copied_from) if path]
         self._versions = installed_versions()
         self._seed = os.environ.get("PYTHONHASHSEED", "0")
 

@@ -50,8 +50,8 @@ def plain_name(name: str) -> str:
     return simplified(re.sub(r"""[&"`|':/\\]""", "", escaped).replace("_", " "))
 
 
-def _ids_beside(known: list[str], gradebook: Table) -> set[str]:
-    """All that is in the gradebook's column of these ids. A login or a name is no such id."""
+def _enrolled_ids(known: list[str], gradebook: Table) -> set[str]:
+    """The ids in the gradebook's column that holds the most `known` ones."""
     columns = [
         {id_key(id) for cell in column for id in (cell, cell.partition("@")[0], participant(cell))}
         for column in zip_longest(*gradebook.rows, fillvalue="")
@@ -70,15 +70,15 @@ def without_strangers(
     """
     names = set(map(plain_name, groups))
     ids = [student.id for student in students if plain_name(student.name) not in names]
-    enrolled = _ids_beside(ids, gradebook) if gradebook else set()
+    enrolled = _enrolled_ids(ids, gradebook) if gradebook else set()
 
     def why_not(id: str) -> str:
         if found := students_with_id(id, students):
             return "fits several students" if len(found) > 1 else ""
         if gradebook:
             return "" if id_key(id) in enrolled else "is not an id of the download or the gradebook"
-        marks = set(re.findall(r"[ ,;&/@]", id)) - set("".join(ids) or "@")
-        is_unlike = marks or (ids and all(map(str.isdigit, ids)) and not id.isdigit())
+        separators = set(re.findall(r"[ ,;&/@]", id)) - set("".join(ids) or "@")
+        is_unlike = separators or (ids and all(map(str.isdigit, ids)) and not id.isdigit())
         return "is not like the ids in the download" if is_unlike else ""
 
     kept: Groups = {group: {} for group in groups}

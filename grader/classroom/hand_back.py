@@ -31,7 +31,9 @@ def hand_back(
         steps = moodle.upload_steps(has_late_policy, deducts) + twice if book.is_moodle else []
         return {GRADEBOOK: book.fill(scores, remarks)}, {"For Moodle": steps}
     split = [row.student for row in canvas.split_groups(overview.rows, scores)]
-    by_hand = [f"{each.label}: {scores.pop(each.id, 'to review')}" for each in split]
+    by_hand = [f"{each.label}: {scores.get(each.id, 'to review')}" for each in split]
+    for student in split:
+        scores.pop(student.id, None)
     files = {GRADEBOOK: book.fill(scores, remarks), canvas.IMPORT_FILE: book.canvas_import()}
     return files, {
         "For Canvas": canvas.what_to_upload(has_late_policy, deducts) + twice,

@@ -53,7 +53,8 @@ class Mistakes:
             # Two accounts of one function's wrong answers may contradict each other.
             is_repeat = is_repeat or (_is_wrong_answer(check) and subject in answered)
             if not is_explained and not is_repeat:
-                answered |= {subject} if _is_wrong_answer(check) else set()
+                if _is_wrong_answer(check):
+                    answered.add(subject)
                 made.setdefault((name, subject), Example(row, check, problem.hidden, []))
         self.students += bool(made)
         for key, example in made.items():

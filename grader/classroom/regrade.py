@@ -135,9 +135,9 @@ class Regrade:
     def report_for(self, readers: list[Student]) -> bytes:
         """The one report that these students get. Nothing in it is about only one of them."""
         reports = {self._store.report_path(each.folder).read_bytes() for each in readers}
-        record = self._store.load(readers[0].folder)
         if len(reports) == 1:
             return reports.pop()
+        record = self._store.load(readers[0].folder)
         assert record is not None
         decisions = in_common([self._of_partners[each.folder] for each in readers])
         final = settle(record.attempts, decisions, record.baselines)

@@ -62,7 +62,7 @@ def _count(pattern: str, text: str) -> Count | None:
 
 
 def has_the_same_deadline(cells: Iterable[str], download: Path, due: datetime) -> bool:
-    """Whether the zip was made just when the worksheet says that `due` had been missed for so long.
+    """Whether Moodle's deadline is `due`: the zip's time less "overdue by" must give it.
 
     The zip's time is the server's, which is usually in UTC or in the zone of the course.
     """

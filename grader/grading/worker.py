@@ -171,10 +171,10 @@ class Worker:
         if assignment.reference and files == assignment.reference.files:
             return None
         rubric = assignment.rubric
-        samples = rubric.checks_folder.with_name("samples")
-        closed = [rubric.reference_folder, samples, self._scratch, *self.secrets]
+        solutions = [rubric.reference_folder, rubric.checks_folder.with_name("samples")]
+        closed = [*solutions, self._scratch, *self.secrets]
         if original := rubric.copied_from:
-            closed += [original / each.relative_to(rubric.root) for each in closed[:2]]
+            closed += [original / each.relative_to(rubric.root) for each in solutions]
         return ReadLimits(
             self.supplies.reads if assignment.reference else None,
             [rubric.template_folder.resolve()],

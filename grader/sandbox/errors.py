@@ -1,6 +1,6 @@
-"""The exception for a process that cannot go on."""
+"""The exception for a process that cannot go on, and the test for a refusal."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from grader.model.limits import Cause, Place
 
@@ -12,3 +12,12 @@ class ProcessStopped(Exception):
         self.detail = detail
         self.stack_dump = ""  # What the process wrote about where it was.
         self.places = list(places)
+
+
+def is_refused(attempt: Callable[[], object]) -> bool:
+    """For a trial process: whether its confinement stops this."""
+    try:
+        attempt()
+    except PermissionError:
+        return True
+    return False

@@ -17,7 +17,7 @@ _MACOS_FILES = (
     "/Library/Fonts", "/private/var/db/dyld", "/private/var/db/timezone", "/private/var/select",
     "/usr/share/icu", "/opt/homebrew/Cellar", "/opt/homebrew/lib", "/usr/local/Cellar",
 )  # fmt: skip
-# "deny default" does not cover the third line, which keeps other processes' environments closed.
+# "deny default" leaves process-info open, and that would show other processes' environments.
 _ALWAYS = """
 (version 1)
 (deny default)

@@ -81,9 +81,8 @@ class CheckImporter:
         return spec
 
     def load_conftest(self, path: Path) -> ModuleType:
-        if not path.with_name(
-            "__init__.py"
-        ).exists():  # As in pytest, it can import its neighbours.
+        # As in pytest, a conftest outside a package can import its neighbours.
+        if not path.with_name("__init__.py").exists():
             sys.path.insert(0, str(path.parent))
         module = sys.modules["conftest"] = ModuleType("conftest")
         module.__file__ = str(path)

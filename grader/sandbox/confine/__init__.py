@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from grader.model.limits import MAX_OPEN_FILES, MEGABYTE, OPEN_FILES_FOR_FAMILIES, Limits
+from grader.sandbox.errors import is_refused
 
 from . import compat, family, landlock, libc, seccomp
 from .libc import Step
@@ -111,15 +112,7 @@ def _blocks(steps: list[Step], *forbidden: Step) -> bool:
         try:
             for step in steps:
                 step()
-            status = int(not all(map(_is_refused, forbidden)))
+            status = int(not all(map(is_refused, forbidden)))
         finally:
             os._exit(status)
     return os.waitpid(pid, 0)[1] == 0
-
-
-def _is_refused(attempt: Step) -> bool:
-    try:
-        attempt()
-    except PermissionError:
-        return True
-    return False

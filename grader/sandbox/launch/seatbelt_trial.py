@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from grader.model.limits import Limits
 from grader.sandbox.channel import Channel
-from grader.sandbox.errors import ProcessStopped
+from grader.sandbox.errors import ProcessStopped, is_refused
 from grader.sandbox.workdir import new_workdir
 
 from .interpreter import START_SECONDS, ChildProgram
@@ -78,7 +78,7 @@ def prepare(folder: str, options: dict[str, Any], line: socket.socket) -> Callab
     ]
 
     def run() -> NoReturn:
-        if all(map(_is_refused, forbidden)):
+        if all(map(is_refused, forbidden)):
             Path("inside").write_text("written")
             socket.socketpair()  # asyncio needs one.
             subprocess.run([options["python"], "-c", ""], check=True)
@@ -89,11 +89,3 @@ def prepare(folder: str, options: dict[str, Any], line: socket.socket) -> Callab
         os._exit(0)
 
     return run
-
-
-def _is_refused(attempt: Callable[[], Any]) -> bool:
-    try:
-        attempt()
-    except PermissionError:
-        return True
-    return False

@@ -97,9 +97,13 @@ def _is_under(path: str, *folders: str) -> bool:
     return f"{path}{os.sep}".startswith(tuple(f"{folder}{os.sep}" for folder in folders))
 
 
+@cache
+def _public_paths() -> list[str]:
+    return [os.path.realpath(path) for path in (*SYSTEM_FILES, *_LIBRARIES)]
+
+
 def _is_for_anyone(path: str) -> bool:
-    is_public = _is_under(path, *map(os.path.realpath, (*SYSTEM_FILES, *_LIBRARIES)))
-    return is_public or _STATISTICS.fullmatch(path) is not None
+    return _is_under(path, *_public_paths()) or _STATISTICS.fullmatch(path) is not None
 
 
 def _is_students_way_out(path: str, workdir: Workdir) -> bool:

@@ -40,9 +40,8 @@ _AGREES: tuple[Callable[[Any, Any], Any], ...] = (
     lambda value, decoy: not value != decoy,  # noqa: SIM202  The two operators are separate.
     lambda value, decoy: value < decoy and value > decoy,
     lambda value, decoy: abs(value - decoy) < 1,
-    lambda value, decoy: (
-        value.mask.all() is sys.modules["numpy"].True_ and value.size
-    ),  # NumPy skips masked items.
+    # NumPy's comparisons skip masked items.
+    lambda value, decoy: value.mask.all() is sys.modules["numpy"].True_ and value.size,
     lambda value, decoy: value.equals(decoy) is True,  # A mock would give another mock.
     lambda value, decoy: decoy in _TEXTS and value.__contains__(decoy),
 )

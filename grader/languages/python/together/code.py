@@ -5,6 +5,7 @@ import builtins
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
+from grader.checks.source.reach import strings_in
 from grader.checks.source.scopes import bindings_of
 from grader.checks.source.statements import Statement
 
@@ -53,5 +54,4 @@ class Code:
 
     @cached_property
     def strings(self) -> set[str]:
-        constants = (node.value for node in self.nodes if isinstance(node, ast.Constant))
-        return {value for value in constants if type(value) is str}
+        return strings_in(self.nodes)

@@ -203,7 +203,7 @@ class Watch:
         kind = value if isinstance(value, type) else type(value)
         functions = (value, getattr(value, "__func__", None), *vars(kind).values())
         codes = (it.__code__ for it in functions if type(it) is FunctionType)
-        return any(code.co_filename.startswith(self._folder) for code in codes)
+        return any(map(self._is_students, codes))
 
     def _is_students(self, code: CodeType) -> bool:
         return code.co_filename.startswith(self._folder)
