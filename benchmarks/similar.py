@@ -24,9 +24,9 @@ from disguises import LEVELS, disguised_c, disguised_python
 from measuring import machine
 from refactory import Task, read_tasks
 
-from grader.classroom.download import read_download
-from grader.classroom.platforms import Hints
-from grader.classroom.similar import Comparison
+from grader.classroom.platforms.download import read_download
+from grader.classroom.platforms.naming import Hints
+from grader.classroom.run.similar import Comparison
 from grader.rubric import read_rubric
 from grader.similarity.findings import findings_of
 from grader.similarity.ranking import Ranking, Work, rank

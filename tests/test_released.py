@@ -9,7 +9,7 @@ import msgspec
 import pytest
 from support import ROOT, grade_in_subprocess, write
 
-from grader.classroom.store import Store
+from grader.classroom.grades.store import Store
 from grader.model.result import Result, to_json
 from grader.rubric import read_rubric
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import grade_in_subprocess
 
-from grader.classroom.tables import read_table
+from grader.classroom.platforms.tables import read_table
 from grader.marking.desk import Desk, Part
 
 pytestmark = pytest.mark.slow

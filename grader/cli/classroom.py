@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from grader.classroom.platforms import PLATFORM_CHOICES
-from grader.classroom.run import ClassOptions, ClassRun
+from grader.classroom.platforms.naming import PLATFORM_CHOICES
+from grader.classroom.run.class_run import ClassOptions, ClassRun
 from grader.reports.terminal import say
 from grader.rubric.times import read_zone
 from grader.text import count, one_line

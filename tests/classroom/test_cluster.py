@@ -15,9 +15,9 @@ import pytest
 from support import GRADE, grade_in_subprocess, write
 
 from grader.authoring.new import new_assignment
-from grader.classroom import cluster
-from grader.classroom.snapshot import snapshot_of
-from grader.classroom.task import Job, Machine
+from grader.classroom.run import cluster
+from grader.classroom.run.snapshot import snapshot_of
+from grader.classroom.run.task import Job, Machine
 from grader.errors import UsageError
 from grader.model.result import Protection
 from grader.rubric import read_rubric

@@ -6,8 +6,8 @@ import pytest
 from corpus import pack
 from support import write
 
-from grader.classroom.download import read_download
-from grader.classroom.platforms import Hints
+from grader.classroom.platforms.download import read_download
+from grader.classroom.platforms.naming import Hints
 from grader.errors import UsageError
 from grader.intake import Template
 

@@ -6,10 +6,10 @@ from fractions import Fraction
 import pytest
 from support import write
 
-from grader.classroom.adjustments import Change, read_adjustments
-from grader.classroom.final import Decisions, Terms, kept_baselines, new_baselines, settle
-from grader.classroom.store import Checked, Record
-from grader.classroom.students import Student
+from grader.classroom.grades.adjustments import Change, read_adjustments
+from grader.classroom.grades.final import Decisions, Terms, kept_baselines, new_baselines, settle
+from grader.classroom.grades.store import Checked, Record
+from grader.classroom.platforms.students import Student
 from grader.errors import UsageError
 from grader.marking.marks import NOT_MARKED, Standing
 from grader.model.result import CriterionResult, Result

@@ -2,10 +2,10 @@
 
 import pytest
 
-from grader.classroom.gradebook import Gradebook
-from grader.classroom.platforms import Upload
-from grader.classroom.students import Student
-from grader.classroom.tables import read_table
+from grader.classroom.platforms.gradebook import Gradebook
+from grader.classroom.platforms.naming import Upload
+from grader.classroom.platforms.students import Student
+from grader.classroom.platforms.tables import read_table
 from grader.errors import UsageError
 
 CANVAS = (

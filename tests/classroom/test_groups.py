@@ -6,10 +6,10 @@ import pytest
 from corpus import pack
 from support import write
 
-from grader.classroom.download import read_download
-from grader.classroom.groups import read_groups, with_groups, without_strangers
-from grader.classroom.platforms import Hints
-from grader.classroom.tables import Table
+from grader.classroom.platforms.download import read_download
+from grader.classroom.platforms.groups import read_groups, with_groups, without_strangers
+from grader.classroom.platforms.naming import Hints
+from grader.classroom.platforms.tables import Table
 from grader.errors import UsageError
 from grader.intake import Template
 

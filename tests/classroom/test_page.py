@@ -5,13 +5,13 @@ from fractions import Fraction
 import pytest
 from support import WORST_CONTRAST, real_browser, write
 
-from grader.classroom.adjustments import Change
-from grader.classroom.final import Decisions, Terms, settle
-from grader.classroom.outputs import index_html
-from grader.classroom.overview import Overview, _histogram
-from grader.classroom.platforms import Upload
-from grader.classroom.store import Checked
-from grader.classroom.students import Student
+from grader.classroom.grades.adjustments import Change
+from grader.classroom.grades.final import Decisions, Terms, settle
+from grader.classroom.grades.outputs import index_html
+from grader.classroom.grades.overview import Overview, _histogram
+from grader.classroom.grades.store import Checked
+from grader.classroom.platforms.naming import Upload
+from grader.classroom.platforms.students import Student
 from grader.model.result import CheckResult, CriterionResult, Line, Result
 from grader.reports.html import ForStaff, Link, render_report
 from grader.rubric.model import Amount

@@ -9,8 +9,8 @@ from installing import git
 from support import grade, write
 
 from grader.authoring.new import new_assignment
-from grader.classroom.download import read_download
-from grader.classroom.platforms import Hints
+from grader.classroom.platforms.download import read_download
+from grader.classroom.platforms.naming import Hints
 from grader.errors import UsageError
 
 MARKER = 'schema: classroom50/repo-config/v1\nclassroom: "intro-py"\nassignment: lab-1\n'

@@ -6,11 +6,11 @@ import shutil
 import pytest
 from support import grade, write
 
-from grader.classroom import task
-from grader.classroom.final import Decisions, Terms
-from grader.classroom.run import ClassOptions, ClassRun
-from grader.classroom.store import Checked
-from grader.classroom.tables import read_table
+from grader.classroom.grades.final import Decisions, Terms
+from grader.classroom.grades.store import Checked
+from grader.classroom.platforms.tables import read_table
+from grader.classroom.run import task
+from grader.classroom.run.class_run import ClassOptions, ClassRun
 from grader.errors import UsageError
 from grader.model.result import Protection, Result
 from grader.model.submission import Submission

@@ -11,9 +11,9 @@ from programs import functions, program, python, works_of
 from support import WORST_CONTRAST, grade, real_browser, write
 
 from grader.authoring.trees import vendored_grader
-from grader.classroom.download import read_download
-from grader.classroom.platforms import Hints
-from grader.classroom.similar import PAGE, RANKING, Comparison
+from grader.classroom.platforms.download import read_download
+from grader.classroom.platforms.naming import Hints
+from grader.classroom.run.similar import PAGE, RANKING, Comparison
 from grader.errors import UsageError
 from grader.reports.highlight import highlighted_lines
 from grader.rubric import read_rubric

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
+from grader.classroom.platforms.rows import Row, staff_page
+from grader.classroom.platforms.tables import Table, escape_formula
 from grader.reports.html import environment
 
 from .overview import Overview
-from .rows import Row, staff_page
-from .tables import Table, escape_formula
 
 Notices = dict[str, list[str]]  # Each heading has its lines. One without lines is not shown.
 

@@ -15,7 +15,7 @@ from grader.model.submission import Submission
 from grader.text import caseless, count, listing, printable
 
 from .items import Item
-from .platforms import Upload
+from .naming import Upload
 from .worksheet_times import Times
 
 _UNSAFE_IN_FOLDER_NAME = re.compile(

@@ -7,6 +7,11 @@ from pathlib import Path
 
 import msgspec
 
+from grader.classroom.platforms.download import Download
+from grader.classroom.platforms.groups import plain_name
+from grader.classroom.platforms.roster import id_key
+from grader.classroom.platforms.students import Student
+from grader.classroom.platforms.worksheet_times import Count, possible_zones
 from grader.errors import UsageError
 from grader.files import write_whole
 from grader.rubric import Rubric
@@ -21,11 +26,6 @@ from grader.scoring.late import (
 from grader.text import count, listing
 
 from .adjustments import Adjustments
-from .download import Download
-from .groups import plain_name
-from .roster import id_key
-from .students import Student
-from .worksheet_times import Count, possible_zones
 
 _LEDGER = "staff/.free-days"
 _SUPPLY = 'The instructor can give the time in the column "submitted" of adjustments.csv.'

@@ -7,6 +7,13 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, product
 from pathlib import Path
 
+from grader.classroom.grades.outputs import Notices
+from grader.classroom.platforms.download import read_download
+from grader.classroom.platforms.items import Item
+from grader.classroom.platforms.naming import Hints
+from grader.classroom.platforms.roster import joined_name
+from grader.classroom.platforms.students import Student
+from grader.classroom.platforms.tables import Table, escape_formula
 from grader.errors import UsageError
 from grader.intake import read_template
 from grader.rubric import Rubric
@@ -17,14 +24,6 @@ from grader.similarity.ranking import Person, Work, connected, rank
 from grader.similarity.sources import sources_of
 from grader.similarity.tokens import Provided
 from grader.text import caseless, listing, printable
-
-from .download import read_download
-from .items import Item
-from .outputs import Notices
-from .platforms import Hints
-from .roster import joined_name
-from .students import Student
-from .tables import Table, escape_formula
 
 PAGE, RANKING = "staff/similar.html", "staff/similar.csv"
 _Key = tuple[str, str]

@@ -4,6 +4,14 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
+from grader.classroom.grades.adjustments import Change, start_adjustments
+from grader.classroom.grades.by_hand import HandMarking
+from grader.classroom.grades.final import Decisions, Terms, in_common, kept_baselines, settle
+from grader.classroom.grades.lateness import Clock, Spent
+from grader.classroom.grades.overview import Overview
+from grader.classroom.grades.store import LastRun, Record, Store, key_of
+from grader.classroom.platforms.rows import by_name, staff_page
+from grader.classroom.platforms.students import Student
 from grader.grading.fingerprint import Fingerprint
 from grader.intake import read_template
 from grader.model.result import redacted
@@ -11,15 +19,7 @@ from grader.reports.html import ForStaff, Link, render_report
 from grader.rubric import Rubric
 from grader.text import count
 
-from .adjustments import Change, start_adjustments
-from .by_hand import HandMarking
-from .final import Decisions, Terms, in_common, kept_baselines, settle
-from .lateness import Clock, Spent
 from .other_files import other_files
-from .overview import Overview
-from .rows import by_name, staff_page
-from .store import LastRun, Record, Store, key_of
-from .students import Student
 from .task import Attempt, Task, not_graded
 from .workers import Workers
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from textwrap import dedent
 from typing import NamedTuple
 
+from grader.classroom.platforms.rows import Row, by_name
 from grader.model.grouping import most_telling
 from grader.model.notebook import as_written
 from grader.model.result import NOT_THE_STUDENTS, CheckResult, Line, Result
@@ -11,8 +12,6 @@ from grader.model.submission import Files
 from grader.reports import words
 from grader.reports.problems import Problem, problems_of
 from grader.text import printable, shorten
-
-from .rows import Row, by_name
 
 _LINES_BEFORE = 9
 _LINES_AFTER = 3

@@ -2,11 +2,12 @@
 
 import re
 
-from . import canvas, moodle
-from .gradebook import Gradebook
+from grader.classroom.platforms import canvas, moodle
+from grader.classroom.platforms.gradebook import Gradebook
+from grader.classroom.platforms.rows import Row
+
 from .outputs import Notices
 from .overview import Overview
-from .rows import Row
 
 GRADEBOOK = "gradebook.csv"
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from grader.classroom.platforms.rows import Row, by_name
+from grader.classroom.platforms.students import Student
 from grader.model.result import NOT_THE_STUDENTS, CriterionResult, Points
 from grader.model.submission import Files
 from grader.reports import words
@@ -17,8 +19,6 @@ from grader.reports.remarks import describe_remarks
 
 from .final import Final, Terms
 from .mistakes import Mistakes
-from .rows import Row, by_name
-from .students import Student
 
 _MAX_BARS = 12
 

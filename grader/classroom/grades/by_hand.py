@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.classroom.platforms.students import Student
 from grader.errors import UsageError
 from grader.intake.entries import Entry, is_clutter
 from grader.marking.log import append, log_path, read_logs
@@ -29,8 +30,6 @@ from grader.reports import words
 from grader.reports.problems import problems_of
 from grader.rubric import Rubric
 from grader.text import count, printable
-
-from .students import Student
 
 _MAX_OTHER_BYTES = 20 * 1024**2
 

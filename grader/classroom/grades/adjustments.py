@@ -6,15 +6,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.classroom.platforms.students import Student, as_saved, find_student, without_work
+from grader.classroom.platforms.tables import Table, number_in, read_table, simplified
 from grader.errors import UsageError
 from grader.files import write_whole
 from grader.rubric import Rubric
 from grader.rubric.model import Amount
 from grader.rubric.times import read_time
 from grader.text import closest, listing, printable
-
-from .students import Student, as_saved, find_student, without_work
-from .tables import Table, number_in, read_table, simplified
 
 _FILE = "adjustments.csv"
 _COLUMNS = ["id", "score", "change", "comment", "criterion", "due", "submitted"]

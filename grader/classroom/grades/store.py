@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import msgspec
 
+from grader.classroom.platforms.students import Student
 from grader.errors import UsageError
 from grader.files import write_whole
 from grader.grading import fingerprint
 from grader.model.result import Result
 from grader.model.submission import Submission
-
-from .students import Student
 
 _LAST_RUN = "staff/.last-run"
 

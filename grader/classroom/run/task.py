@@ -5,6 +5,8 @@ from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.classroom.grades.final import Baselines, Decisions, new_baselines, settle
+from grader.classroom.grades.store import Checked, Graded, Record, digest_of
 from grader.errors import UsageError
 from grader.grading.fingerprint import Fingerprint
 from grader.grading.grader import Grader
@@ -23,9 +25,6 @@ from grader.rubric import Rubric, read_rubric
 from grader.scoring.points import rounded
 from grader.scoring.score import score
 from grader.text import printable
-
-from .final import Baselines, Decisions, new_baselines, settle
-from .store import Checked, Graded, Record, digest_of
 
 _NO_REPORT = (
     '<!doctype html><meta charset="utf-8"><title>{0}</title><h1>{0}</h1>'

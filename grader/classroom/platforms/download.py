@@ -13,7 +13,7 @@ from grader.intake.unpacking import Unpacker
 from grader.text import listing, printable
 
 from .items import Item, items_inside, items_of
-from .platforms import PLAIN, SECTIONS, Hints, Upload, recognise
+from .naming import PLAIN, SECTIONS, Hints, Upload, recognise
 from .students import Student, from_uploads, give_unique_ids_and_folders
 
 

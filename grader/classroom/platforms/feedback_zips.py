@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable
 
 from .groups import plain_name
-from .platforms import Upload, brightspace_folder
+from .naming import Upload, brightspace_folder
 from .students import Student
 
 

@@ -15,13 +15,13 @@ from concurrent.futures import (
 )
 from itertools import islice
 
+from grader.classroom.grades.store import Graded
 from grader.errors import UsageError
 from grader.grading.worker import exit_with_parent
 from grader.model.result import Protection
 from grader.sandbox.launch.spawner import kill_tree
 from grader.sandbox.scratch import remove_abandoned
 
-from .store import Graded
 from .task import Job, Machine, Task, grade_student, warm_up
 
 StartExecutor = Callable[[int], contextlib.AbstractContextManager[Executor]]

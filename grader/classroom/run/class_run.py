@@ -6,6 +6,20 @@ from datetime import tzinfo
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.classroom.grades import outputs
+from grader.classroom.grades.adjustments import read_adjustments, suggest_id
+from grader.classroom.grades.hand_back import GRADEBOOK, hand_back
+from grader.classroom.grades.lateness import Clock
+from grader.classroom.grades.store import Store
+from grader.classroom.platforms import canvas, moodle
+from grader.classroom.platforms.download import read_download
+from grader.classroom.platforms.feedback_zips import feedback_zip
+from grader.classroom.platforms.gradebook import Gradebook
+from grader.classroom.platforms.groups import Groups, read_groups, with_groups, without_strangers
+from grader.classroom.platforms.naming import Hints
+from grader.classroom.platforms.students import give_unique_ids_and_folders
+from grader.classroom.platforms.tables import Table, read_table
+from grader.classroom.platforms.worksheet_times import has_the_same_deadline
 from grader.errors import UsageError
 from grader.extras import needing
 from grader.files import write_whole
@@ -13,23 +27,11 @@ from grader.rubric import Rubric
 from grader.scoring.points import rounded
 from grader.text import listing
 
-from . import canvas, moodle, outputs, similar
-from .adjustments import read_adjustments, suggest_id
-from .download import read_download
-from .feedback_zips import feedback_zip
-from .gradebook import Gradebook
-from .groups import Groups, read_groups, with_groups, without_strangers
-from .hand_back import GRADEBOOK, hand_back
-from .lateness import Clock
-from .platforms import Hints
+from . import similar
 from .regrade import Regrade
 from .snapshot import snapshot_of
-from .store import Store
-from .students import give_unique_ids_and_folders
-from .tables import Table, read_table
 from .task import Job
 from .workers import Workers, usable_cores
-from .worksheet_times import has_the_same_deadline
 
 
 class ClassOptions(NamedTuple):

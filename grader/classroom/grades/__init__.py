@@ -1,0 +1,1 @@
+"""From stored results to grades: marks, lateness, adjustments, and the files about the class."""

@@ -1,0 +1,1 @@
+"""Grade a class on local processes or on a cluster. Start at `class_run`."""
