@@ -5,9 +5,9 @@ import builtins
 import sys
 from collections.abc import Iterator
 
+from grader.checks.source.parsing import parse_or_empty
 from grader.checks.source.scopes import last_name, own_nodes
 from grader.grading.grader import Grader
-from grader.languages.python.source.syntax import parse_or_empty
 from grader.text import closest, python_as_utf8
 
 _TRUTH_ASSERTIONS = ("assertTrue", "assertFalse")

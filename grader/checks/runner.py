@@ -9,6 +9,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from grader.checks.student.runtime import LimitsFor, Runtime
 from grader.console.cases import run_case
 from grader.model.check import Check, Needs, Plan, criteria_by_check
 from grader.model.evidence import CheckEvidence
@@ -18,7 +19,6 @@ from grader.model.submission import Files
 from .budgets import Budgets
 from .request import Request
 from .student.programs import run_in_session
-from .student.protocol import LimitsFor, Runtime
 from .student.reads import Reads
 from .student.session import CheckAborted, StudentSession
 

@@ -1,10 +1,10 @@
-"""What a language implements. Its `Runtime` is described in `checks.student.protocol`."""
+"""What a language implements. Its `Runtime` is described in `checks.student.runtime`."""
 
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from grader.checks.student.protocol import Runtime
+from grader.checks.student.runtime import Runtime
 from grader.model.build import BuildOptions
 from grader.model.evidence import AbortReason, Call, CheckEvidence, Offence, Origin, Trace
 from grader.model.limits import Limits

@@ -10,11 +10,11 @@ from pathlib import Path
 import yaml
 
 from grader.authoring.trees import Tree
+from grader.checks.source.parsing import imported_names
 from grader.errors import UsageError
 from grader.files import files_under
 from grader.languages.notebook.reading import raw_cells
 from grader.languages.protocol import Unreadable
-from grader.languages.python.source.syntax import imported_names
 
 from . import nbgrader, otter
 from .draft import Draft, RawCell

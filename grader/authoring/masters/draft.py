@@ -4,9 +4,9 @@ import ast
 from dataclasses import dataclass, field
 from typing import Any
 
+from grader.checks.source.parsing import parse_or_empty
 from grader.languages.notebook.lifting import standing_alone
 from grader.languages.notebook.reading import cell_from
-from grader.languages.python.source.syntax import parse_or_empty
 
 RawCell = dict[str, Any]
 

@@ -6,8 +6,8 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from grader.checks.pytest_files.asserts import Compared, Mismatch
-from grader.checks.pytest_files.imports import require_session
 from grader.checks.pytest_files.process_state import configure_hypothesis
+from grader.checks.student.current import require_session
 from grader.checks.student.protocol import Answer, AskReference
 from grader.checks.student.session import CheckAborted, StudentSession
 from grader.model.evidence import AbortReason

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from grader.checks.pytest_files.asserts import TranscriptMismatch
-from grader.checks.pytest_files.imports import find_session, require_session
+from grader.checks.student.current import find_session, require_session
 from grader.checks.student.programs import run_in_session
 from grader.console.terminal import ProgramRun
 from grader.console.transcripts import find_difference

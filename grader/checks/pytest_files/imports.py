@@ -12,7 +12,8 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from grader.checks import CHECK_MARK
-from grader.checks.student.protocol import PrepareCheckFile
+from grader.checks.student.current import SessionFinder
+from grader.checks.student.runtime import PrepareCheckFile
 from grader.checks.student.session import StudentSession
 from grader.text import python_as_utf8
 
@@ -59,7 +60,7 @@ class _FindsNothing:
         return None
 
 
-class CheckImporter:
+class CheckImporter(SessionFinder):
     """Imports the files under `checks`, and forgets them again, so that no state passes on."""
 
     def __init__(self, checks: Path, compiled: CompiledChecks, session: StudentSession) -> None:
@@ -110,23 +111,3 @@ class CheckImporter:
             sys.path[:], sys.path_hooks[:] = path, hooks
             for name in self._loaded:
                 sys.modules.pop(name, None)
-
-
-def find_session() -> StudentSession | None:
-    """The session of the running check, for functions that checks call without one.
-
-    A check reaches the student's code by importing it, so the installed importer knows.
-    """
-    for finder in sys.meta_path:
-        if type(finder) is CheckImporter:
-            return finder.session
-    return None
-
-
-def require_session() -> StudentSession:
-    session = find_session()
-    if session is None:
-        import pytest
-
-        pytest.skip("this check needs the sandbox: run it with `grade`")
-    return session

@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from grader.checks.student.protocol import LimitsFor, PrepareCheckFile
+from grader.checks.student.runtime import LimitsFor, PrepareCheckFile
 from grader.checks.student.session import CheckAborted, StudentSession
 from grader.model.check import Check
 from grader.model.evidence import CheckEvidence

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from grader.checks.student.protocol import Runtime
+from grader.checks.student.runtime import Runtime
 from grader.languages import NATIVE_SUFFIXES
 from grader.languages.protocol import Explainer, Mutant, Setup
 from grader.model.evidence import CheckEvidence, Offence

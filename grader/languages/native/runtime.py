@@ -5,12 +5,13 @@ import re
 from functools import cached_property
 from typing import Any, NoReturn
 
+from grader.checks.source.parsing import imported_names
 from grader.checks.source.statements import CheckFiles
-from grader.checks.student.protocol import Runtime, StudentCode
+from grader.checks.student.protocol import StudentCode
+from grader.checks.student.runtime import Runtime
 from grader.checks.student.session import StudentSession
 from grader.errors import UsageError
 from grader.languages.protocol import Setup
-from grader.languages.python.source.syntax import imported_names
 from grader.model.check import Check
 from grader.model.submission import Files
 from grader.sandbox.sandbox import can_fork

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterable
 
-from grader.checks.student.protocol import Runtime
+from grader.checks.source.parsing import parse_or_empty
+from grader.checks.student.runtime import Runtime
 from grader.languages.protocol import Mutant, Setup
 from grader.languages.python.language import Python
 from grader.languages.python.source.mutants import mutants_of
-from grader.languages.python.source.syntax import parse_or_empty
 from grader.model.notebook import SUFFIX, as_python_file, cells_of
 
 from .reading import read_cells

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Collection, Sequence
 
+from grader.checks.source.parsing import parse_or_empty
 from grader.checks.source.scopes import scope_of
-from grader.languages.python.source.syntax import parse_or_empty
 from grader.model.notebook import Cell
 
 

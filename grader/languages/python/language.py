@@ -3,8 +3,10 @@
 import ast
 from collections.abc import Collection, Iterable, Sequence
 
-from grader.checks.student.protocol import Runtime
+from grader.checks.source.parsing import parse_or_empty
+from grader.checks.student.runtime import Runtime
 from grader.languages.protocol import Explainer, Mutant, Setup
+from grader.languages.python.source.syntax import is_same_code
 from grader.model.evidence import CheckEvidence, Offence
 from grader.model.submission import Files
 from grader.text import python_as_utf8
@@ -12,7 +14,6 @@ from grader.text import python_as_utf8
 from .source.explainer import PythonExplainer
 from .source.forbid import find_offences
 from .source.mutants import mutants_of
-from .source.syntax import is_same_code, parse_or_empty
 
 
 class Python:

@@ -4,11 +4,10 @@ import dis
 from types import CodeType
 from typing import Any, NoReturn
 
-from grader.checks.pytest_files.imports import require_session
+from grader.checks.student.current import require_session
 from grader.checks.student.session import StudentSession
 from grader.model.evidence import AbortReason, Origin
-
-from .wire.proxies import SPECIALS, stays_local
+from grader.model.special_methods import SPECIALS, stays_local
 
 
 class Unavailable:

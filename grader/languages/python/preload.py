@@ -7,7 +7,8 @@ start a thread on import, and would then behave differently.
 import re
 from collections.abc import Iterable
 
-from .source.syntax import imported_names, is_python
+from grader.checks.source.parsing import imported_names
+from grader.languages.python.source.syntax import is_python
 
 # Each library, with the parts that it would otherwise import in the middle of a check.
 _HEAVY = {

@@ -4,11 +4,15 @@ import ast
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from grader.checks.source.analysis import Analysis
+from grader.checks.source.parsing import parse_or_empty
 from grader.checks.source.scopes import last_name, scope_of
 from grader.checks.source.statements import CheckFiles
-from grader.checks.student.protocol import Runtime, StudentCode
+from grader.checks.student.protocol import StudentCode
+from grader.checks.student.runtime import Runtime
 from grader.checks.student.session import StudentSession
 from grader.languages.protocol import Setup
+from grader.languages.python.source.syntax import is_python, module_files
 from grader.model.check import Check
 from grader.model.notebook import Cell, as_python_file
 from grader.model.submission import Files
@@ -19,8 +23,6 @@ from grader.sandbox.workdir import Workdir, new_workdir
 from .preload import libraries_to_preload
 from .proxy.code import PythonCode
 from .proxy.process import StudentProcess
-from .source.syntax import is_python, module_files, parse_or_empty
-from .together.analysis import Analysis
 
 if TYPE_CHECKING:
     from .together.runner import TogetherRunner
@@ -89,7 +91,7 @@ class PythonRuntime(Runtime):
 
     @cached_property
     def analysis(self) -> Analysis:
-        return Analysis(self.check_files, self.modules, self.setup)
+        return Analysis(self.check_files, self.setup.template, self.setup.reference)
 
     # The rest implements `Runtime`.
 

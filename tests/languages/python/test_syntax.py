@@ -1,6 +1,6 @@
 """What is read from a file's syntax tree."""
 
-from grader.languages.python.source.syntax import imported_names
+from grader.checks.source.parsing import imported_names
 
 SOURCE = b"""
 import a.b as c, d

@@ -7,6 +7,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from grader.checks.student import guard
+from grader.checks.student.console import CallConsole
 from grader.checks.student.protocol import Answer, AskReference
 from grader.checks.student.recording import Recording
 from grader.checks.student.session import StudentSession
@@ -14,8 +16,6 @@ from grader.console.terminal import ProgramRun, Terminal
 from grader.languages.native.calling.types import Function
 from grader.languages.native.calling.values import Unfit
 from grader.languages.native.source.syntax import module_of
-from grader.languages.python.proxy import guard
-from grader.languages.python.proxy.console import CallConsole
 from grader.model.evidence import AbortReason, Call
 from grader.model.limits import Usage
 from grader.model.values import LONGEST_TEXT, copy_of_argument, describe

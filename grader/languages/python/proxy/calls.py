@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from grader.checks.student.recording import Recording
 from grader.languages.python.traces import read_trace
-from grader.languages.python.wire.proxies import ARITHMETIC, COMPARISONS, remote_of
+from grader.languages.python.wire.proxies import remote_of
 from grader.model.evidence import Call
+from grader.model.special_methods import ARITHMETIC, COMPARISONS
 from grader.model.values import copy_of_argument
 from grader.sandbox.errors import ProcessStopped
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from grader.checks.student import guard
+from grader.checks.student.console import CallConsole
 from grader.checks.student.protocol import AskReference
 from grader.checks.student.session import CheckAborted, StudentSession
 from grader.console.terminal import ProgramRun, Terminal
@@ -17,8 +19,7 @@ from grader.model.values import LONGEST_TEXT
 from grader.sandbox.errors import ProcessStopped
 from grader.sandbox.sandbox import Sandbox
 
-from . import calls, crossings, guard, modules, programs
-from .console import CallConsole
+from . import calls, crossings, modules, programs
 from .describe import ask_for_reprs, describe
 from .imports import Imports
 from .oracle import Oracle

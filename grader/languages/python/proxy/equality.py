@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from grader.languages.python.wire.proxies import COMPARISONS, remote_of
+from grader.languages.python.wire.proxies import remote_of
+from grader.model.special_methods import COMPARISONS
 
 _STRANGER = "\0 a value that nothing equals"
 

@@ -9,10 +9,11 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, cast
 
-from grader.checks.pytest_files.imports import require_session
+from grader.checks.student.current import require_session
 from grader.checks.student.session import CheckAborted
 from grader.languages.python.missing import Unavailable, lacking_name
-from grader.languages.python.wire.proxies import remote_of, stays_local
+from grader.languages.python.wire.proxies import remote_of
+from grader.model.special_methods import stays_local
 
 from .process import raised_by_student
 

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
+from grader.checks.source.parsing import imported_names
 from grader.checks.student.session import CheckAborted
 from grader.console.terminal import ProgramRun, Terminal
-from grader.languages.python.source.syntax import imported_names
 from grader.languages.python.traces import read_trace
 from grader.model.evidence import AbortReason
 

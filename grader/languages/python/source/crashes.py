@@ -6,6 +6,7 @@ import sys
 from collections.abc import Collection, Iterator
 from importlib.metadata import packages_distributions
 
+from grader.checks.source.parsing import parse_or_empty
 from grader.checks.source.scopes import last_name, own_nodes
 from grader.languages.protocol import Diagnosis
 from grader.model.evidence import AbortReason
@@ -13,7 +14,6 @@ from grader.model.result import Line
 
 from . import slips
 from .runs import header_of, statements_by_line, value_of
-from .syntax import parse_or_empty
 
 _MODULE = (
     r"module '(\w+)'(?: from .*)? has no attribute|cannot import name '\w+' from [\w ]*'(\w+)'"

@@ -2,11 +2,10 @@
 
 import ast
 
+from grader.checks.source.parsing import parse_or_empty
 from grader.checks.source.scopes import own_nodes
 from grader.languages.protocol import Diagnosis
 from grader.text import closest
-
-from .syntax import parse_or_empty
 
 RETURN_NONE = ("append", "sort", "reverse", "extend", "insert", "remove", "clear", "print")
 _NEVER_STARTS = "Never starts its main function"

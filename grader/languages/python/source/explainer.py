@@ -2,6 +2,7 @@
 
 import ast
 
+from grader.checks.source.parsing import parse_or_empty
 from grader.languages.protocol import Definition, Diagnosis, Reading
 from grader.model.evidence import AbortReason, Call, Origin, Trace
 from grader.model.result import Line
@@ -10,7 +11,7 @@ from grader.text import shorten
 
 from . import crashes, diagnoses, runs, slips, syntax_errors
 from .exceptions import SYNTAX_ERRORS, explain_exception, name_mistake, values_on
-from .syntax import code_of, defining_modules, definition_in, parse_or_empty
+from .syntax import code_of, defining_modules, definition_in
 
 _GUARD = 'Put the code that runs your program under `if __name__ == "__main__":`.'
 _MAX_CALLS_READ = 6

@@ -8,6 +8,7 @@ import ast
 import re
 from collections.abc import Collection, Iterable, Mapping
 
+from grader.checks.source.parsing import MAX_PARSED_BYTES, parse
 from grader.checks.source.scopes import (
     SCOPES,
     Scope,
@@ -22,7 +23,7 @@ from grader.checks.source.scopes import (
 from grader.languages.python.wire.names import Origin
 from grader.model.evidence import ANY_MEMBER, Offence
 
-from .syntax import MAX_PARSED_BYTES, is_python, module_files, parse
+from .syntax import is_python, module_files
 
 _MAGIC_WITH_CODE = r"\.run_\w+_magic\('(time|prun|capture|writefile)',"
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__")

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from grader.checks.source.parsing import parse_or_empty
 from grader.languages.protocol import Mutant
 from grader.text import shorten
-
-from .syntax import parse_or_empty
 
 _SWAPS: dict[type, type] = {
     ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Add, ast.Div: ast.FloorDiv,

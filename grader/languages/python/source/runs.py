@@ -5,11 +5,10 @@ import operator
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from grader.checks.source.parsing import parse_or_empty
 from grader.model.evidence import Step, Trace
 from grader.model.submission import Files
 from grader.text import count, listing, shorten
-
-from .syntax import parse_or_empty
 
 UNKNOWN = object()
 _MAX_VALUES = 6

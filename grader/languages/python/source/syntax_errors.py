@@ -3,10 +3,9 @@
 import re
 import warnings
 
+from grader.checks.source.parsing import MAX_PARSED_BYTES
 from grader.languages.protocol import Diagnosis
 from grader.model.result import Line
-
-from .syntax import MAX_PARSED_BYTES
 
 
 def column_of(source: bytes, line: Line) -> int:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from grader.checks.request import Request
-from grader.checks.student.protocol import LimitsFor
 from grader.checks.student.recording import Recording
+from grader.checks.student.runtime import LimitsFor
 from grader.checks.student.session import CheckAborted, StudentSession
 from grader.console.terminal import ProgramRun, Terminal
 from grader.languages.python.proxy.code import PythonCode

@@ -10,7 +10,7 @@ from types import MethodType
 from typing import Any
 
 from grader.checks import CHECK_MARK
-from grader.checks.pytest_files.imports import require_session
+from grader.checks.student.current import require_session
 from grader.checks.student.session import StudentSession
 from grader.languages.python.child.tracer import Tracer
 from grader.languages.python.traces import read_trace

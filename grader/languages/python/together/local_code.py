@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.checks import CHECK_MARK
-from grader.checks.pytest_files.imports import require_session
+from grader.checks.student.current import require_session
 from grader.checks.student.protocol import Answer, AskReference
 from grader.checks.student.session import StudentSession
 from grader.console.terminal import ProgramRun, Terminal

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from grader.checks.pytest_files.process_state import fresh_state
 from grader.checks.request import Given, Request
-from grader.checks.student.protocol import LimitsFor
+from grader.checks.student.runtime import LimitsFor
 from grader.checks.student.session import CheckAborted, StudentSession
 from grader.languages.python.preload import libraries_to_preload
 from grader.languages.python.proxy.code import PythonCode

@@ -7,11 +7,11 @@ nest. A message is (kind, CPU seconds used, *parts).
 from importlib import import_module
 from typing import Any
 
+from grader.model.special_methods import SPECIALS
 from grader.sandbox.channel import Channel
 
 from .decode import Decoder, SharedProxies
 from .encode import Encoder
-from .proxies import SPECIALS
 from .table import Table
 
 _FUNCTIONS: dict[str, Any] = {

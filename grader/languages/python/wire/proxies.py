@@ -8,27 +8,11 @@ from collections.abc import Callable
 from types import MethodType
 from typing import Any, Protocol
 
+from grader.model.special_methods import ON_CLASSES, ON_EVERY_OBJECT, SPECIALS, stays_local
 from grader.sandbox.errors import ProcessStopped
 
 from .names import PLAIN_TYPES, Origin
 
-
-def _dunders(words: str) -> frozenset[str]:
-    return frozenset(f"__{word}__" for word in words.split())
-
-
-_BINARY = "add sub mul matmul truediv floordiv mod divmod pow lshift rshift and or xor"
-COMPARISONS = _dunders("eq ne lt le gt ge contains")
-ARITHMETIC = _dunders(
-    " ".join(prefix + word for word in _BINARY.split() for prefix in ("", "r", "i"))
-)
-_ALWAYS = _dunders("repr str format dir")
-SPECIALS = (COMPARISONS | ARITHMETIC | _ALWAYS) | _dunders(
-    "call hash bool len iter next reversed getitem setitem delitem enter exit neg pos abs invert"
-    " int float complex index round trunc floor ceil bytes fspath get set delete set_name"
-)
-_FORWARDED_DUNDERS = SPECIALS | _dunders("init name qualname doc dict members match_args")
-_CLASS_SPECIALS = _dunders("call iter len getitem contains reversed")
 _REMOTE = "__fairdeal_remote__"
 
 
@@ -85,13 +69,6 @@ _FORWARDERS = {
 }
 
 
-def stays_local(name: str) -> bool:
-    """Python and pytest probe objects for these; the other side must not answer."""
-    if name.startswith("__") and name.endswith("__"):
-        return name not in _FORWARDED_DUNDERS
-    return name.startswith(("_pytest", "pytestmark", "_is_coroutine", "with_traceback", "add_note"))
-
-
 def _get(target: Any, name: str) -> Any:
     if stays_local(name):
         return object.__getattribute__(target, name)
@@ -122,7 +99,7 @@ class ProxyClass(type):
         return True
 
 
-for _name in _CLASS_SPECIALS:
+for _name in ON_CLASSES:
     setattr(ProxyClass, _name, _FORWARDERS[_name])
 ProxyClass.__setattr__ = _FORWARDERS["setattr"]  # type: ignore[method-assign]
 ProxyClass.__delattr__ = _FORWARDERS["delattr"]  # type: ignore[method-assign]
@@ -141,7 +118,8 @@ def specials_of(kind: type) -> list[str]:
 
 def make_class(name: str, bases: list[type], specials: list[str], doc: Any, remote: Remote) -> type:
     namespace: dict[str, Any] = {
-        special: _FORWARDERS[special] for special in SPECIALS.intersection(specials) | _ALWAYS
+        special: _FORWARDERS[special]
+        for special in SPECIALS.intersection(specials) | ON_EVERY_OBJECT
     }
     plain = [kind for base in bases for kind in base.__mro__ if kind in PLAIN_TYPES]
     if plain:  # Python would take away the hash of a class that has only its own `__eq__`.

@@ -12,11 +12,11 @@ from importlib.machinery import PathFinder
 
 from grader.checks.source.scopes import last_name
 from grader.checks.source.statements import CHANGING_METHODS, DEFINITIONS, Statement
-from grader.languages.python.wire.proxies import stays_local
 from grader.model.check import Needs
+from grader.model.special_methods import stays_local
 from grader.sandbox.launch.interpreter import search_path
 
-from .code import Code, running_nodes
+from .resolved import Code, running_nodes
 
 _TIME, _MEMORY, _RUNS_TEXT = "it measures time", "it measures memory", "it runs text as code"
 # For each reason: patterns for imported names, and after a dot for any object's attribute.

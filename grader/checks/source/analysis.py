@@ -3,26 +3,26 @@
 import ast
 import builtins
 import doctest
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from grader.checks.source.reach import Reach, trees_of
 from grader.checks.source.scopes import scope_of
 from grader.checks.source.statements import DEFINITIONS, CheckFiles, Statement
-from grader.languages.protocol import Setup
-from grader.languages.python.source.syntax import parse_or_empty
 from grader.model.check import Check, Needs
 from grader.model.evidence import ANY_MEMBER, CheckEvidence, Origin
+from grader.model.submission import Files
 
-from .code import Code, running_nodes
 from .needs import SAFE_APART, Reader
+from .parsing import parse_or_empty
+from .resolved import Code, running_nodes
 
 
 class Analysis:
-    def __init__(self, files: CheckFiles, modules: Mapping[str, str], setup: Setup) -> None:
+    def __init__(self, files: CheckFiles, template: Files, reference: Files | None) -> None:
         self._files = files
-        self._modules = modules
-        self._setup = setup
-        self._reader = Reader(modules, setup.reference is not None)
+        self._modules = files.students
+        self._instructors = reference or template
+        self._reader = Reader(files.students, reference is not None)
         self._on_import: dict[str, list[Statement]] = {}
 
     def _loaded_with(self, file: str) -> list[Statement]:
@@ -84,7 +84,7 @@ class Analysis:
 
     def _standard_names(self, file: str) -> dict[str, str]:
         """The builtins and the libraries' names, as the instructor's version of a file has them."""
-        source = (self._setup.reference or self._setup.template).get(file, b"")
+        source = self._instructors.get(file, b"")
         if not source:  # Nothing shows whether the task is to write, say, `abs`.
             return {}
         names = {name: f"builtins.{name}" for name in vars(builtins) if name[0] != "_"}

@@ -14,12 +14,13 @@ from types import FrameType
 from typing import Any
 
 from grader.checks import CHECK_MARK
-from grader.checks.pytest_files.imports import find_session
 from grader.checks.student.session import StudentSession
 from grader.model.evidence import AbortReason
 from grader.sandbox.launch.interpreter import BOOT, search_path
 from grader.sandbox.readable import SYSTEM_FILES
 from grader.sandbox.workdir import Workdir
+
+from .current import find_session
 
 _STARTS = (
     "os.system",

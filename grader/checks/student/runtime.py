@@ -1,0 +1,94 @@
+"""What running checks needs from the student's language. See also `languages.protocol`."""
+
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, Protocol
+
+from grader.checks.request import Request
+from grader.checks.source.statements import CheckFiles
+from grader.model.check import Check
+from grader.model.evidence import CheckEvidence
+from grader.model.limits import Limits
+from grader.model.submission import Files
+from grader.sandbox.sandbox import Sandbox
+
+from .protocol import StudentCode
+from .session import StudentSession
+
+# It is called once for each file of checks, whose tree it may change. It gives names to add to it.
+PrepareCheckFile = Callable[[ast.Module], dict[str, Any]]
+LimitsFor = Callable[[Check], Limits]
+
+
+class Together(Protocol):
+    """Runs checks inside the sandbox, beside the student's code."""
+
+    sandbox: Sandbox
+
+    def code_for(self, session: StudentSession) -> StudentCode:
+        """Code that runs in this sandbox, where it may start processes."""
+
+    def list_file(self, session: StudentSession, file: str) -> list[Check]:
+        """Raises CheckAborted if the file cannot be imported."""
+
+    def prepare_to_confirm(self) -> None:
+        """Load, before the worker forks, the libraries whose values a confirmation copies."""
+
+    def run(
+        self, session: StudentSession, checks: list[Check], request: Request, limits: LimitsFor
+    ) -> Iterator[tuple[Check, CheckEvidence]]:
+        """The checks are of one file, and are all visible or all of the same hidden criteria."""
+
+
+class Runtime(Protocol):
+    """A language's sandboxes, which serve all the submissions of one assignment."""
+
+    sandboxes: list[Sandbox]  # Those that have been started. The first is the student's.
+    check_files: CheckFiles
+    can_run_together: bool
+    can_trace: bool
+
+    @property
+    def placeholders(self) -> Files:
+        """Files that accept any use, to see what a check does where there is no reference."""
+
+    @property
+    def tools(self) -> str:
+        """Names any program besides Python that a result depends on, such as the compiler."""
+        return ""
+
+    def prepare_check_file(self, tree: ast.Module) -> dict[str, Any]:
+        """See `PrepareCheckFile`."""
+
+    def code_for(self, session: StudentSession) -> StudentCode: ...
+
+    def with_needs(self, checks: list[Check]) -> list[Check]:
+        """The checks of one file, each with its `needs` filled in."""
+
+    def together(self) -> Together:
+        """Its sandbox starts on the first call, since most assignments never need it."""
+
+    # Only notebooks need to override the rest.
+
+    def has_place(self, marker: str) -> bool:
+        """Whether the instructor's notebook has a cell that begins so."""
+        return False
+
+    def running(
+        self, files: Files, checks: list[Check], limits: Limits
+    ) -> AbstractContextManager[None]:
+        """Around all the sessions for these files."""
+        return nullcontext()
+
+    def files_for(self, files: Files, until: tuple[str, ...]) -> Files:
+        """What a check's working directory starts with."""
+        return files
+
+    def may_be_answered_later(self, check: Check, evidence: CheckEvidence) -> bool:
+        """Whether a cell after the check's `until` makes a name that it uses."""
+        return False
+
+    def finish(self, check: Check, evidence: CheckEvidence) -> None:
+        """Add to the evidence what is known of the run as a whole."""
+        return
