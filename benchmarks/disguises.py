@@ -62,12 +62,13 @@ def disguised_python(source: str, level: int, random: Random) -> str:
         functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
         others = [node for node in tree.body if node not in functions]
         tree.body = [*reversed(functions), *others]
-    for node in nodes if level >= 4 else ():
-        if isinstance(node, ast.FunctionDef | ast.For | ast.While | ast.If):
-            for at in reversed(range(len(node.body))):
-                if random.random() < _DEAD_SHARE:
-                    dead = random.choice(_DEAD_PYTHON).format(next(names), random.randrange(10))
-                    node.body[at:at] = ast.parse(dead).body
+    if level >= 4:
+        for node in nodes:
+            if isinstance(node, ast.FunctionDef | ast.For | ast.While | ast.If):
+                for at in reversed(range(len(node.body))):
+                    if random.random() < _DEAD_SHARE:
+                        dead = random.choice(_DEAD_PYTHON).format(next(names), random.randrange(10))
+                        node.body[at:at] = ast.parse(dead).body
     return _with_comments(ast.unparse(tree), "# {}", random)
 
 

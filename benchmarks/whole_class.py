@@ -181,8 +181,9 @@ def main() -> None:
     os.sched_setaffinity(0, range(CORES))
     print(machine())
     with tempfile.TemporaryDirectory() as name:
-        for task in tasks if options.what == "verdicts" else ():
-            verdicts(Path(name), task, options.isolation)
+        if options.what == "verdicts":
+            for task in tasks:
+                verdicts(Path(name), task, options.isolation)
         if measure := {"speed": speed, "pandas": with_pandas}.get(options.what):
             measure(Path(name), next(task for task in tasks if task["task"] == "search"))
 

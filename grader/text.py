@@ -23,8 +23,9 @@ _UNSAFE_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
 def read_bytes_as_text(data: bytes) -> "CharsetMatch":
     """`str()` of the result is the text. It also has the `encoding`, and whether it had a `bom`.
 
-    The library's own ranking reads `print("♠")` in UTF-8 as Windows-1252, and some short files
-    as UTF-16, which would change a score. So we take the reading that is most nearly ASCII.
+    We rank the readings ourselves because no single call gets every ordinary file right: this
+    library's best misreads `print("♠")` and `£5`, chardet's misreads `é“` in Windows-1252, and
+    Beautiful Soup's misses UTF-16 without a mark.
     """
     import charset_normalizer  # Checks import this module, and must run with pytest alone.
 

@@ -4,6 +4,8 @@ import ast
 import subprocess
 import sys
 from functools import cache
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 
 import pytest
 from support import ROOT
@@ -12,7 +14,7 @@ import grader
 
 PACKAGE = ROOT / "grader"
 LAYERS = [
-    "errors", "extras", "text", "files", "model", "sandbox", "console", "rubric", "checks", "languages",
+    "errors", "warming", "extras", "text", "files", "model", "sandbox", "console", "rubric", "checks", "languages",
     "intake", "scoring", "feedback", "grading", "reports", "similarity", "marking", "classroom",
     "authoring", "cli",
 ]  # fmt: skip
@@ -63,7 +65,7 @@ def test_a_part_imports_only_those_before_it(layer):
 @pytest.mark.parametrize(
     ("part", "allowed"),
     [
-        ("sandbox", {"errors", "model"}),
+        ("sandbox", {"errors", "model", "warming"}),
         ("scoring", {"model", "rubric", "text"}),
         ("reports", {"files", "model", "text"}),
     ],
@@ -73,10 +75,42 @@ def test_some_parts_know_little_else(part, allowed):
 
 
 def test_python_is_behind_the_protocol():
-    """Checks are always written in Python, so `authoring` may borrow the parser for them."""
     for part in set(LAYERS) - {"languages"}:
-        known = {name for name in modules_imported_by(part) if ".languages.python." in name}
-        assert all(part == "authoring" and ".source.syntax" in name for name in known), part
+        assert not [it for it in modules_imported_by(part) if ".languages.python." in it], part
+
+
+def test_c_knows_nothing_of_python():
+    assert not [it for it in modules_imported_by("languages/native") if ".languages.python" in it]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """An import inside a function, or only for a type, counts too."""
+    paths = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for part in LAYERS
+        for path in files_of(part)
+    }
+
+    def imports_of(module):
+        package = module if paths[module].stem == "__init__" else module.rpartition(".")[0]
+        for node in ast.walk(ast.parse(paths[module].read_bytes())):
+            if isinstance(node, ast.ImportFrom):
+                base = resolve_name("." * node.level + (node.module or ""), package)
+                names = (f"{base}.{each.name}" for each in node.names)
+                yield from (name if name in paths else base for name in names)
+
+    graph = {module: set(imports_of(module)) & paths.keys() - {module} for module in paths}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(paths)
+
+
+def test_no_loop_hides_an_if():
+    loops = [
+        it
+        for part in LAYERS
+        for it in nodes_of(part)
+        if isinstance(it, ast.For | ast.comprehension)
+    ]
+    assert [ast.unparse(it.iter) for it in loops if isinstance(it.iter, ast.IfExp)] == []
 
 
 def test_each_outside_format_has_one_home():

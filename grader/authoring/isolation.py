@@ -1,6 +1,6 @@
 """Say which checks run together with the student's code, and compare the two ways of running."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 
 from grader.grading.grader import Grader
@@ -52,11 +52,14 @@ def _with_reasons(checks: list[Check], reasons: Mapping[Check, str]) -> str:
     return "".join(f"\n       {listing(names, most=20)}: {why}" for why, names in functions.items())
 
 
-def mode_differences(grader: Grader, trials: Mapping[str, Trial]) -> Iterator[str]:
-    """Try the checks that ran apart in the other way too. `trials` are by their description."""
-    for name, (files, first) in trials.items() if grader.worker.runtime.can_run_together else ():
+def mode_differences(grader: Grader, trials: Iterable[tuple[str, Trial]]) -> Iterator[str]:
+    """Try the checks that ran apart in the other way too. Each trial has a description."""
+    worker = grader.worker
+    if worker.runtime.together is None:
+        return
+    for name, (files, first) in trials:
         comparable = [check for check in first if _may_differ(first[check])]
-        for check, second in grader.worker.run(files, comparable, comparable).items():
+        for check, second in worker.run(worker.request(files, comparable).all_together()).items():
             if _can_be_compared(second) and second.passed != first[check].passed:
                 yield (
                     f"{name} passes {check.id} only when it runs "
@@ -67,11 +70,11 @@ def mode_differences(grader: Grader, trials: Mapping[str, Trial]) -> Iterator[st
 
 def _may_differ(evidence: CheckEvidence) -> bool:
     """A whole program runs in a process of its own in either way."""
-    only_ran_programs = evidence.programs and not evidence.used
+    only_ran_programs = evidence.reached.programs and not evidence.reached.definitions
     return evidence.isolation == "apart" and not only_ran_programs and _can_be_compared(evidence)
 
 
 def _can_be_compared(evidence: CheckEvidence) -> bool:
     """An object that equals anything fails apart on purpose, and a limit costs time to meet."""
     cause = evidence.abort.cause if evidence.abort else ""
-    return not evidence.caught_lying and cause not in (*LIMIT_CAUSES, "withheld", "fault")
+    return not evidence.faked_comparison and cause not in (*LIMIT_CAUSES, "withheld", "fault")

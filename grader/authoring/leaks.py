@@ -45,8 +45,10 @@ def _cells(name: str, content: bytes) -> list[dict[str, Any]]:
 def _strings(node: Any) -> Iterator[str]:
     if isinstance(node, str):
         yield node
-    elif isinstance(node, dict | list):
-        for each in node.values() if isinstance(node, dict) else node:
+    elif isinstance(node, dict):
+        yield from _strings(list(node.values()))
+    elif isinstance(node, list):
+        for each in node:
             yield from _strings(each)
 
 

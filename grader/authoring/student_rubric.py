@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from grader.checks.plan import matches, normalised
+from grader.checks.kinds.patterns import matches, normalised
 from grader.grading.grader import Grader
 from grader.model.build import BuildOptions
 from grader.model.check import Check

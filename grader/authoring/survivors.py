@@ -1,7 +1,7 @@
 """Mutation testing: put small bugs in the reference, and find those that no check catches."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from grader.grading.grader import Grader
 from grader.languages.protocol import Mutant
@@ -23,7 +23,7 @@ def all_mutants(grader: Grader) -> list[Mutant]:
     return [mutant for mutant in mutants if mutant in kept]
 
 
-def find_survivors(grader: Grader, mutants: list[Mutant], slowest: float) -> Iterator[Mutant]:
+def find_survivors(grader: Grader, mutants: Iterable[Mutant], slowest: float) -> Iterator[Mutant]:
     """`slowest` is the CPU time, in seconds, of the reference's slowest check."""
     assert grader.reference is not None
     limits = grader.rubric.limits

@@ -1,21 +1,20 @@
 """Find the faults of an assignment before a student does."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import yaml
 
-from grader.checks.plan import check_files
+from grader.checks.kinds.patterns import check_files
 from grader.errors import UsageError
 from grader.grading.grader import Grader
 from grader.intake import read_submission
-from grader.languages import NATIVE_SUFFIXES
-from grader.model.check import Check
-from grader.model.evidence import CheckEvidence
+from grader.model.evidence import CheckEvidence, Run
 from grader.model.limits import Limits
 from grader.model.result import Result
 from grader.model.submission import Files
+from grader.model.suffixes import KINDS
 from grader.reports import words
 from grader.rubric import Rubric
 from grader.text import decode, listing, shorten, with_plain_spaces
@@ -24,7 +23,6 @@ _LIMIT_KEYS = {
     "cpu": "cpu_seconds", "wall": "wall_seconds", "memory": "memory_mb", "output": "output_kb",
     "disk": "disk_mb",
 }  # fmt: skip
-Run = dict[Check, CheckEvidence]
 Trial = tuple[Files, Run]  # Some work of the instructor's, and how the checks went on it.
 
 
@@ -51,9 +49,9 @@ def reference_faults(grader: Grader, trials: dict[str, Trial]) -> Iterator[str]:
     if grader.reference is None:
         yield f"There is no solution. Put {listing(grader.rubric.files)} in reference/."
         return
-    graded, evidence = grader.gather(grader.reference, on_merits=True)
+    graded, evidence = grader.gather(grader.reference, is_instructors=True)
     trials["The reference"] = graded.files, evidence.checks
-    result = grader.result_of(graded, evidence, on_merits=True)
+    result = grader.result_of(graded, evidence, is_instructors=True)
     if (failures := _failure_lines(result)) or result.status != "graded":
         details = "".join(failures or (f"\n  {note}" for note in result.notes))
         yield f"The reference is short of full marks: {words.score(result)}.{details}"
@@ -64,7 +62,7 @@ def grade_template(grader: Grader) -> Result | None:
     if not grader.template.stubs:
         return None
     stubs = read_submission(grader.rubric.template_folder, grader.template)
-    return grader.grade(stubs, on_merits=True)
+    return grader.grade(stubs, is_instructors=True)
 
 
 def template_faults(grader: Grader) -> Iterator[str]:
@@ -80,17 +78,19 @@ def template_faults(grader: Grader) -> Iterator[str]:
 
 def sample_paths(rubric: Rubric) -> dict[str, Path]:
     paths = sorted(rubric.checks_folder.with_name("samples").glob("[!._]*"))
-    suffixes = (".py", ".zip", ".ipynb", *NATIVE_SUFFIXES)
+    suffixes = (".zip", *KINDS)
     return {path.name: path for path in paths if path.is_dir() or path.suffix in suffixes}
 
 
-def sample_faults(grader: Grader, trials: dict[str, Trial]) -> Iterator[str]:
-    samples = sample_paths(grader.rubric)
+def sample_faults(
+    grader: Grader, trials: dict[str, Trial], samples: Iterable[tuple[str, Path]]
+) -> Iterator[str]:
+    """`samples` are the items of `sample_paths`."""
     where = "assignment/samples/expected.yaml"
     expected = read_mapping(grader.rubric.root / where, "NAME: SCORE")
-    for name in expected.keys() - samples.keys():
+    for name in expected.keys() - sample_paths(grader.rubric).keys():
         yield f'{where} lists "{name}", which is not there. Add the sample, or remove the line.'
-    for name, path in samples.items():
+    for name, path in samples:
         graded, evidence = grader.gather(read_submission(path, grader.template))
         trials[f"Sample {name}"] = graded.files, evidence.checks
         result = grader.result_of(graded, evidence)

@@ -34,5 +34,5 @@ class Budgets:
         abort = evidence.abort
         if abort is None:
             self._slowest = max(self._slowest, evidence.cpu_seconds)
-        elif abort.cause in ("cpu", "wall") or abort.detail == "growing":
+        elif abort.is_timeout:
             self._timeouts.update(self._criteria[check])

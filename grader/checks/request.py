@@ -1,8 +1,8 @@
 """What a worker is asked to run. It is plain data, so it can go to a new process."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from grader.model.check import Check
 from grader.model.limits import Limits
@@ -31,12 +31,30 @@ class ReadLimits(NamedTuple):
 class Request(NamedTuple):
     files: Files
     checks: list[Check]
-    together: Mapping[Check, Given]
     limits: Limits
-    read_limits: ReadLimits | None  # The reference has none.
+    together: Collection[Check] = ()
     # These run apart with tables copied. One that is also in `together` runs in both ways.
     confirming: Collection[Check] = ()
     watched: Collection[Check] = ()  # These run together, and are watched for tampering.
+    # "In a row", a file's checks have one process. "Alone", each has its own import of the file.
+    order: Literal["as usual", "in a row", "alone"] = "as usual"
+    at_end: bool = False  # Whether every check sees a notebook's last state.
+    never_cut_short: bool = False  # See `budgets`.
     until_failure: bool = False
-    shares_process: bool = False
     is_traced: bool = False
+    # The worker fills in these two.
+    given: Mapping[Check, Given] = {}
+    read_limits: ReadLimits | None = None  # The reference has none.
+
+    def only(self, checks: Iterable[Check]) -> "Request":
+        """Those of its checks, in their order and each in the same way, but with no safeguard."""
+        chosen = set(checks)
+        kept = [check for check in self.checks if check in chosen]
+        return self._replace(checks=kept, confirming=(), watched=())
+
+    def all_together(self, is_watched: bool = False) -> "Request":
+        checks = set(self.checks)
+        return self._replace(together=checks, watched=checks if is_watched else ())
+
+    def all_apart(self, is_confirming: bool = False) -> "Request":
+        return self._replace(together=(), confirming=set(self.checks) if is_confirming else ())

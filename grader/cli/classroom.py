@@ -1,8 +1,6 @@
 """The command `grade class`."""
 
 import contextlib
-import sys
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,26 +13,9 @@ from grader.rubric.times import read_zone
 from grader.text import count, one_line
 
 from . import shared
+from .progress import progress
 
 _MAX_LISTED = 20
-
-
-@contextlib.contextmanager
-def _progress(total: int) -> Iterator[Callable[[], None]]:
-    """Show a bar in a terminal. In a log, print a line for each tenth of the class."""
-    if sys.stdout.isatty():
-        with click.progressbar(length=total, label="Grading", show_pos=True) as bar:
-            yield lambda: bar.update(1)
-        return
-    done = 0
-
-    def step() -> None:
-        nonlocal done
-        done += 1
-        if 10 * done // total > 10 * (done - 1) // total:
-            say(f"{done} of {total} done")
-
-    yield step
 
 
 def _say_list(heading: str, lines: list[str]) -> None:
@@ -117,7 +98,7 @@ def command(
         total = len(run.download.students)
         say(f"Found {count(total, 'submission')} ({run.download.platform}).")
         shared.check_protection(run.workers.protection(), require_sandbox, allow_unconfined)
-        with _progress(total) as step:
+        with progress(total, "Grading") as step:
             run.regrade.run(step)
         files, notices = run.write_class_files()
     if run.gradebook:

@@ -1,6 +1,7 @@
 """Choose the command to run, and turn its errors into a message and an exit status."""
 
 import errno
+import gc
 import signal
 import sys
 import traceback
@@ -14,6 +15,7 @@ from grader.errors import UsageError
 from grader.reports.terminal import say
 from grader.sandbox.errors import ProcessStopped
 from grader.text import printable
+from grader.warming import without_collecting
 
 
 class Command(NamedTuple):
@@ -42,7 +44,8 @@ def is_available(name: str) -> bool:
 def _run_command(name: str | None, program: str, arguments: list[str]) -> int:
     if name and not is_available(name):
         raise UsageError(f"`{program}` is for instructors, and is not in this copy of Fairdeal.")
-    command = import_module(COMMANDS[name].module if name else "grader.cli.submission").command
+    with without_collecting():
+        command = import_module(COMMANDS[name].module if name else "grader.cli.submission").command
     help_options = ["-h", "--help"]
     status = command.main(arguments, program, standalone_mode=False, help_option_names=help_options)
     return int(status or 0)
@@ -82,4 +85,5 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # It then cleans up as for Ctrl-C.
     status = run(sys.argv[1:])
     say("", newline=False)  # If standard output is full, this keeps Python's own exit quiet.
+    gc.freeze()  # Python would otherwise search all that is loaded for garbage, as it exits.
     sys.exit(status)

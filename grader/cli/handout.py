@@ -25,7 +25,7 @@ def _try_out(tree: Tree, reference: Submission) -> None:
         folder = scratch.path / "handout"
         write_tree(folder, {name: tree[name] for name in tree if not name.startswith(".")})
         with open_grader(read_rubric(folder / "rubric.yaml"), [], warn=False) as grader:
-            result = grader.grade(reference, on_merits=True)
+            result = grader.grade(reference, is_instructors=True)
     for check in (check for criterion in result.criteria for check in criterion.checks):
         if check.outcome != "passed":
             raise UsageError(

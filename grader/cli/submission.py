@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -11,7 +12,8 @@ from grader.files import write_whole
 from grader.grading.grader import Grader
 from grader.intake import read_submission
 from grader.model.check import Check
-from grader.model.result import redacted
+from grader.model.result import Result, redacted
+from grader.model.submission import Submission
 from grader.reports.files import report_files
 from grader.reports.terminal import say, summary
 from grader.text import listing
@@ -41,6 +43,43 @@ def _checks_matching(grader: Grader, keyword: str, with_hidden: bool) -> list[Ch
             f'No check matches -k "{keyword}". There is {listing(each.id for each in offered)}.'
         )
     return chosen
+
+
+class _Grading(NamedTuple):
+    grader: Grader
+    submission: Path
+    out: Path  # As the user wrote it.
+    target: Path  # The same folder, resolved before any code ran.
+    ours: list[Path]  # These may lie inside the submission, and are no part of it.
+    only: list[Check] | None
+    show_hidden: bool
+
+    @property
+    def page(self) -> str:
+        """A partial run must not replace, or be taken for, the report of a whole one."""
+        return "report.html" if self.only is None else "partial.html"
+
+    def run(self) -> tuple[Submission, Result]:
+        """Grade, and write the reports."""
+        work = read_submission(self.submission, self.grader.template, skip=self.ours)
+        result = self.grader.grade(work, only=self.only)
+        result = result if self.show_hidden else redacted(result)
+        files = report_files(result, work.files)
+        if self.only is not None:
+            files = {self.page: files["report.html"]}
+        for name, content in files.items():
+            write_whole(self.target / name, content)
+        return work, result
+
+    def summary_of(self, result: Result) -> str:
+        return f"{summary(result)}\nReport: {shared.shown_path(self.out / self.page)}"
+
+
+def _grade_each_save(grading: _Grading) -> None:
+    for _save in each_save(grading.submission, grading.ours):
+        _, result = grading.run()
+        click.clear()
+        say(f"{grading.summary_of(result)}\nWatching for changes. Ctrl-C stops.")
 
 
 class _WithCommands(click.Command):
@@ -115,22 +154,13 @@ def command(
         shared.check_protection(grader.protection, require_sandbox, may_be_unconfined)
         ours = [target, *(folder.resolve() for folder in (rubric.root, *rubric.folders))]
         only = None if keyword is None else _checks_matching(grader, keyword, show_hidden)
-        # A partial run must not replace, or be taken for, the report and the score of a whole one.
-        page = "report.html" if only is None else "partial.html"
-        for _ in each_save(path, ours) if watch else [None]:
-            work = read_submission(path, grader.template, skip=ours)
-            result = grader.grade(work, only=only)
-            result = result if show_hidden else redacted(result)
-            files = report_files(result, work.files)
-            if only is not None:
-                files = {page: files["report.html"]}
-            for name, content in files.items():
-                write_whole(target / name, content)
-            if watch:
-                click.clear()
-            say(f"{summary(result)}\nReport: {shared.shown_path(out / page)}")
-            if watch:
-                say("Watching for changes. Ctrl-C stops.")
+        grading = _Grading(grader, path, out, target, ours, only, show_hidden)
+        if watch:
+            _grade_each_save(grading)
+            return 0
+        work, result = grading.run()
+        say(grading.summary_of(result))
+
     if only is not None:
         return 0
     if junit:

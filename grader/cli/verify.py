@@ -14,6 +14,7 @@ from grader.grading.grader import Grader
 from grader.reports.terminal import say
 from grader.text import count, one_line, printable
 
+from .progress import with_progress
 from .shared import choose_rubric, open_grader, rubric_option
 
 _FAULT = click.style("FAULT", fg="red", bold=True)
@@ -35,7 +36,7 @@ def _step(success: str, found: Iterable[str], label: str = _FAULT) -> int:
 def _mutate(grader: Grader, slowest_seconds: float, accepted: dict[str, str]) -> int:
     """Print the mutants that survive, and return the number of warnings."""
     mutants = all_mutants(grader)
-    survivors = list(find_survivors(grader, mutants, slowest_seconds))
+    survivors = list(find_survivors(grader, with_progress(mutants, "mutants"), slowest_seconds))
     unexplained = [mutant for mutant in survivors if mutant.name not in accepted]
     say(
         f"{_WARNING if unexplained else _OK}  "
@@ -69,12 +70,15 @@ def command(rubric_path: Path | None) -> int:
         faults += _step("Every check belongs to a criterion.", verify.coverage_faults(grader))
         warnings = _step("No check has a common mistake.", lint_checks(grader), _WARNING)
         samples = count(len(verify.sample_paths(rubric)), "sample")
+        paths = with_progress(verify.sample_paths(rubric).items(), "samples")
         faults += _step(
-            f"{samples}: each gets its expected score.", verify.sample_faults(grader, trials)
+            f"{samples}: each gets its expected score.", verify.sample_faults(grader, trials, paths)
         )
         for is_well, text in describe_isolation(grader):
             say(f"{_OK if is_well else _NOTE}  {printable(text)}")
-        differences = mode_differences(grader, trials)
+        differences = mode_differences(
+            grader, with_progress(trials.items(), "solutions in both ways")
+        )
         warnings += _step("Running apart changes no verdict.", differences, _WARNING)
         if grader.reference:
             with open_grader(verify.with_half_limits(rubric), [], warn=False) as halved:

@@ -29,7 +29,9 @@ def find_cases(checks: Path, folder: str, program: str) -> tuple[list[Check], li
             "NAME.out. Add them, or correct the name."
         )
     names = sorted(inputs & outputs, key=_in_natural_order)
-    cases = [Check(f"{folder}/{name}", f"Case {name}", folder, program=program) for name in names]
+    cases = [
+        Check(f"{folder}/{name}", f"Case {name}", folder, "case", program=program) for name in names
+    ]
     return cases, problems
 
 

@@ -2,9 +2,9 @@
 
 import re
 
-from grader.languages.protocol import Diagnosis
+from grader.languages.protocol import Cause, Diagnosis
 from grader.model.evidence import AbortReason
-from grader.model.limits import MAX_FILES, MAX_PROCESSES, MAX_THREADS
+from grader.model.limits import LIMIT_CAUSES, MAX_FILES, MAX_PROCESSES, MAX_THREADS, Limits
 from grader.model.result import Line
 from grader.text import caseless, count, listing, shorten
 
@@ -15,6 +15,19 @@ _NOT_YOUR_FAULT = "This is not your fault."
 _CUT_SHORT = (
     "The time was cut short because two checks of this criterion had already run out of it."
 )
+_SENTENCES = {
+    "no file": "{file} was not handed in.",
+    "no name": "{file} does not define `{detail}`.",
+    "exit": "Your code ended the whole process (exit status {detail}) before it gave an answer.",
+    "signal": "Your code crashed or was killed ({detail}){at}.",
+    "compile": "Your code does not compile{at}: {detail}.",
+    "finding": "Your code {detail}{at}.",
+    "garbled": "Your code broke the connection to the grader, so no answer came back.",
+    "oversized": "The value that your code gave back cannot be compared: it is {detail}.",
+    "uncrossable": "This check could not be finished, because {detail}. " + _NOT_YOUR_FAULT,
+    "withheld": "This check needs {detail}, which the sandbox lacks. " + _NOT_YOUR_FAULT,
+    "fault": "This check could not be finished: {detail}. " + _NOT_YOUR_FAULT,
+}
 _LABELS = {"compile": "Does not compile"}
 _MISTAKES = {
     "exception": "Raises {0.exception}",
@@ -39,7 +52,7 @@ def describe_abort(abort: AbortReason, trace: list[Line], sources: Sources) -> D
         place = f"{line.file}:{_loop_question(trace, sources) or line.function}"
     else:
         place = f"{line.file}:{line.number}" if line else abort.detail
-    cause = f"{abort.cause} {abort.exception} {place}"
+    cause = Cause(abort.cause, f"{abort.exception} {place}")
     sentence, label = _sentence(abort, trace, sources), _LABELS.get(abort.cause, "")
     mistake = _MISTAKES.get(abort.cause, "").format(abort)
     return Diagnosis(cause, sentence, bool(abort.importing), mistake, label)
@@ -63,27 +76,32 @@ def misnamed_file(abort: AbortReason, sources: Sources) -> Diagnosis | None:
         else:
             continue
         mistake = "Opens a file by a name that works only on some computers"
-        return Diagnosis("", f"The file is called `{name}`. {why}", mistake=mistake)
+        return Diagnosis(None, f"The file is called `{name}`. {why}", mistake=mistake)
     return None
 
 
 def _sentence(abort: AbortReason, trace: list[Line], sources: Sources) -> str:
-    limits = abort.limits or sources.limits
     at = f" at {trace[-1].place}" if trace else ""
-    cut = "" if limits == sources.limits else f" {_CUT_SHORT}"
+    if abort.cause in LIMIT_CAUSES:
+        return _about_a_limit(abort, at, _loop_question(trace, sources), sources.limits)
+    if abort.cause == "exception":
+        detail = f": {shorten(abort.detail, 300)}" if abort.detail else ""
+        ending = "" if detail.endswith((".", "?")) else "."
+        return f"Your code raised {abort.exception}{at}{detail}{ending}"
+    if abort.cause in ("input", "script"):
+        return _about_input(abort, at)
+    detail = shorten(abort.detail, 300) if abort.cause == "compile" else abort.detail
+    return _SENTENCES[abort.cause].format(detail=detail, file=abort.file, at=at)
+
+
+def _about_a_limit(abort: AbortReason, at: str, loop: str, usual: Limits) -> str:
+    """`loop` asks about the loop in which the code was stopped, if there was one."""
+    limits = abort.limits or usual
+    cut = "" if limits == usual else f" {_CUT_SHORT}"
     match abort.cause:
-        case "exception":
-            detail = f": {shorten(abort.detail, 300)}" if abort.detail else ""
-            ending = "" if detail.endswith((".", "?")) else "."
-            return f"Your code raised {abort.exception}{at}{detail}{ending}"
-        case "no file":
-            return f"{abort.file} was not handed in."
-        case "no name":
-            return f"{abort.file} does not define `{abort.detail}`."
         case "cpu":
             spent = count(limits.cpu_seconds, "second")
-            loop = _loop_question(trace, sources) or _SOME_LOOP
-            return f"Your code was still running{at} after {spent}. {loop}{cut}"
+            return f"Your code was still running{at} after {spent}. {loop or _SOME_LOOP}{cut}"
         case "wall":
             spent = count(limits.wall_seconds, "second")
             question = "Does it sleep, or wait for something?"
@@ -93,7 +111,7 @@ def _sentence(abort: AbortReason, trace: list[Line], sources: Sources) -> str:
             how = "kept taking more" if abort.detail else over
             # Memory runs out at whichever line asks next, so that line may be innocent.
             stop = f" It was stopped{at}, which need not be the line that took it." if at else ""
-            question = _loop_question(trace, sources) or "Does something grow without end?"
+            question = loop or "Does something grow without end?"
             return f"Your code {how} memory.{stop} {question}"
         case "output":
             how = "did not stop printing" if abort.detail else f"printed over {limits.output_kb} kB"
@@ -103,45 +121,27 @@ def _sentence(abort: AbortReason, trace: list[Line], sources: Sources) -> str:
             return f"Your code wrote more than {limits.disk_mb} MB, or {MAX_FILES} files."
         case "threads" if abort.detail == "processes":
             return f"Your code had more than {MAX_PROCESSES} processes at once."
-        case "threads":
-            return f"Your code started more than {MAX_THREADS} threads."
-        case "exit":
-            status = f"exit status {abort.detail}"
-            return f"Your code ended the whole process ({status}) before it gave an answer."
-        case "signal":
-            return f"Your code crashed or was killed ({abort.detail}){at}."
-        case "compile":
-            return f"Your code does not compile{at}: {shorten(abort.detail, 300)}."
-        case "finding":
-            return f"Your code {abort.detail}{at}."
-        case "garbled":
-            return "Your code broke the connection to the grader, so no answer came back."
-        case "oversized":
-            return f"The value that your code gave back cannot be compared: it is {abort.detail}."
-        case "input" if abort.dialogue:
-            lines = count(len(abort.dialogue.typed), "line")
-            given = f"the {lines} that this check types"
-            if not abort.dialogue.typed:
-                given = "all that this check gives it"
-            return f"Your program asked for more input{at} after reading {given}."
-        case "input":
-            return f"Your code asked for input{at}, but this check types nothing."
-        case "script":
-            name = abort.detail.rpartition(".")[2]
-            values = abort.dialogue.replaced.get(abort.detail) if abort.dialogue else None
-            advice = f" It should have stopped after getting `{values[-1]}`." if values else ""
-            return f"Your program called `{name}()`{at} more often than this run needs.{advice}"
-        case "uncrossable":
-            return f"This check could not be finished, because {abort.detail}. {_NOT_YOUR_FAULT}"
-        case "withheld":
-            return f"This check needs {abort.detail}, which the sandbox lacks. {_NOT_YOUR_FAULT}"
-        case "fault":
-            return f"This check could not be finished: {abort.detail}. {_NOT_YOUR_FAULT}"
+    return f"Your code started more than {MAX_THREADS} threads."
+
+
+def _about_input(abort: AbortReason, at: str) -> str:
+    dialogue = abort.dialogue
+    if abort.cause == "script":
+        name = abort.detail.rpartition(".")[2]
+        values = dialogue.replaced.get(abort.detail) if dialogue else None
+        advice = f" It should have stopped after getting `{values[-1]}`." if values else ""
+        return f"Your program called `{name}()`{at} more often than this run needs.{advice}"
+    if dialogue is None:
+        return f"Your code asked for input{at}, but this check types nothing."
+    given = "all that this check gives it"
+    if dialogue.typed:
+        given = f"the {count(len(dialogue.typed), 'line')} that this check types"
+    return f"Your program asked for more input{at} after reading {given}."
 
 
 def _loop_question(trace: list[Line], sources: Sources) -> str:
     for line in reversed(trace):
         if start := sources.explainer.loop_around(line):
             file = "" if line.file == trace[-1].file else f" of {line.file}"
-            return f"Does the loop on line {start}{file} ever end?"
+            return f"Does the loop on {sources.file(line.file).line(start)}{file} ever end?"
     return ""

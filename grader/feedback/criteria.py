@@ -16,11 +16,15 @@ from grader.scoring.verdicts import Verdict
 from grader.text import listing, shorten
 
 from .diagnosis import confirm_off_by_one
+from .doubts import describe_doubt
+from .explanation import Explanation
 from .failures import MAX_PRINTED, FailedCheck
 from .patterns import add_patterns
 from .replays import RunAgain, add_replays
 from .signs import describe_signs
 from .sources import Sources
+
+_UNEXPLAINED = "The check did not pass, and Fairdeal could not put why into words."
 
 
 def explain_criteria(
@@ -43,7 +47,8 @@ def explain_criteria(
         for hidden in (False, True):
             alike = [check for check in explained if check.hidden == hidden]
             add_patterns([(explained[it], evidence.checks[it]) for it in alike], sources)
-    return [_criterion_result(each, score, explained, sources) for each in score.criteria]
+    results = {check: each.finish() for check, each in explained.items()}
+    return [_criterion_result(each, score, results, sources) for each in score.criteria]
 
 
 def _criterion_result(
@@ -84,29 +89,34 @@ def _criterion_result(
 
 def _explain_check(
     check: Check, evidence: CheckEvidence, verdict: Verdict, sources: Sources
-) -> CheckResult:
+) -> Explanation:
     result = CheckResult(check.id, verdict.outcome, "", check.title)
     result.isolation, result.why_together = evidence.isolation, evidence.why_together
     result.printed = shorten(evidence.printed, MAX_PRINTED)
+    explanation = Explanation(result, doubts=list(map(describe_doubt, verdict.doubts)))
     if verdict.outcome not in ("passed", "skipped"):
         result.hint = check.hint
         try:
-            FailedCheck(result, evidence, sources).explain()
+            FailedCheck(explanation, evidence, sources).explain()
         except Exception:
-            result.message = "The check did not pass, and Fairdeal could not put why into words."
+            explanation.symptom, explanation.diagnosis = _UNEXPLAINED, ""
     if verdict.credit:
         result.suspicions = describe_signs(evidence.signs)
     if 0 < verdict.credit < 1:
-        result.message += f" It earns {float(100 * verdict.credit):.3g}% of this check's points."
-    if verdict.reason:
-        result.message, result.cause = f"{verdict.reason} {result.message}".strip(), ""
-    return result
+        percent = float(100 * verdict.credit)
+        explanation.remarks.append(f"It earns {percent:.3g}% of this check's points.")
+    if verdict.is_template:
+        explanation.doubts.append("This is still the template, which earns no points.")
+    if explanation.doubts:  # It must not share a card with checks that are in no doubt.
+        explanation.cause = None
+    return explanation
 
 
 def _explain_offences(check: Check, offences: list[Offence], sources: Sources) -> CheckResult:
     names = listing(dict.fromkeys(f"`{offence.name}`" for offence in offences))
     first = offences[0]
-    message = f"This criterion must be met without {names}: see {first.file}, line {first.line}."
+    place = sources.file(first.file).place(first.line)
+    message = f"This criterion must be met without {names}: see {place}."
     result = CheckResult(check.id, "forbidden", message, check.title, cause=message)
     result.mistake = f"Uses {names}, which is not allowed"
     places = dict.fromkeys((offence.file, offence.line) for offence in offences[:10])

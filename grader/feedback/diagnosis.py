@@ -4,22 +4,21 @@ import re
 from collections import Counter
 from typing import Any
 
-from grader.languages.protocol import Definition, Diagnosis
+from grader.languages.protocol import Cause, Definition, Diagnosis
 from grader.model.evidence import Call, CheckEvidence, Dialogue, Sides
-from grader.model.result import CheckResult
 from grader.model.values import describe, kind_of
 from grader.text import listing
 
+from .explanation import Explanation
 from .marking import name_subtle_difference
 from .sources import Sources
 
 _SCALARS = (type(None), bool, int, float, str)
 _MAX_ITEMS = 5000
-_OFF_BY_ONE = "one too"
 _NOT_IN_PLACE = "Makes a new list instead of changing it in place"
 _NOT_WRITTEN = "Not written yet"
 _LEFT_BLANK = Diagnosis(
-    cause="",  # Each blank needs its own answer, so blanks are not grouped under one cause.
+    cause=None,  # Each blank needs its own answer, so blanks are not grouped under one cause.
     sentence="Ellipsis is Python's name for `...`. Write your answer in its place.",
     mistake=_NOT_WRITTEN,
 )
@@ -32,14 +31,14 @@ def find_stub(evidence: CheckEvidence, sources: Sources) -> Diagnosis | None:
         if call.origin and function and function.is_stub:
             name = call.origin[1]
             return Diagnosis(
-                f"stub {name}",
+                Cause("stub", name),
                 f"`{name}` is still empty. Write it first.",
                 mistake=_NOT_WRITTEN,
             )
-    for file in sorted(evidence.programs):
+    for file in sorted(evidence.reached.programs):
         if sources.is_unwritten(file):
             return Diagnosis(
-                f"stub {file}",
+                Cause("stub", file),
                 f"{file} is still the template. Write it first.",
                 mistake=_NOT_WRITTEN,
             )
@@ -52,7 +51,7 @@ def diagnose_program(dialogue: Dialogue, sources: Sources) -> Diagnosis | None:
     unused = [f"`{name.rpartition('.')[2]}()`" for name in dialogue.never_called]
     if unused and dialogue.exit_status is not None and not dialogue.crash and dialogue.lines:
         return Diagnosis(
-            f"never called {unused}",
+            Cause("never called", str(unused)),
             f"Your program never called {listing(unused)}. This check replaces that function to "
             "control what happens, so it cannot pass without it.",
             mistake=f"Never calls {listing(unused)}",
@@ -71,11 +70,11 @@ def diagnose(sides: Sides, sources: Sources) -> Diagnosis | None:
         found = _LEFT_BLANK
     elif sides.operator in ("==", "is") and _is_plain(sides.actual) and _is_plain(sides.expected):
         if sides.passed_to and sides.was_passed_once and not sides.returned_by:
-            found = _in_place(sides, sides.passed_to, function)
+            found = _in_place(sides, sides.passed_to, function, sources)
         found = found or _near_miss(sides.actual, sides.expected)
     if found and found.cause and call and call.origin:
-        return found._replace(cause=f"{found.cause} in {call.origin[1]}")
-    return found._replace(cause="") if found else None
+        return found._replace(cause=found.cause._replace(subject=f"in {call.origin[1]}"))
+    return found._replace(cause=None) if found else None
 
 
 def _is_plain(value: Any, depth: int = 0) -> bool:
@@ -97,7 +96,7 @@ def _no_result(sides: Sides, call: Call, function: Definition | None) -> Diagnos
         if text and ends_with_answer and not is_echo:
             advice = "Use `return`: `print` only shows a value."
             return Diagnosis(
-                "printed",
+                Cause("printed"),
                 f"It printed the answer, but did not return it. {advice}",
                 mistake="Prints the answer instead of returning it",
             )
@@ -108,7 +107,9 @@ def parameter_name(position: int, function: Definition | None) -> str:
     return function.parameters[position] if function and position < len(function.parameters) else ""
 
 
-def _in_place(sides: Sides, call: Call, function: Definition | None) -> Diagnosis | None:
+def _in_place(
+    sides: Sides, call: Call, function: Definition | None, sources: Sources
+) -> Diagnosis | None:
     before = call.args_before[sides.position]
     if before is sides.actual or not _is_plain(before):  # It was too large to be copied.
         return None
@@ -116,7 +117,7 @@ def _in_place(sides: Sides, call: Call, function: Definition | None) -> Diagnosi
     it, kind = f"`{name}`" if name else "its argument", type(before).__name__
     if before == sides.expected:
         return Diagnosis(
-            "changed argument",
+            Cause("changed argument"),
             f"It changed {it}, which it should leave as it is.",
             mistake="Changes an argument that it should leave alone",
         )
@@ -124,7 +125,7 @@ def _in_place(sides: Sides, call: Call, function: Definition | None) -> Diagnosi
     if are_lists and len(before) == len(sides.expected) != len(sides.actual):
         change = "longer" if len(sides.actual) > len(before) else "shorter"
         return Diagnosis(
-            change,
+            Cause(change),
             f"It made {it} {change}, but the list must keep its length.",
             mistake=f"Makes the list {change}",
         )
@@ -135,22 +136,21 @@ def _in_place(sides: Sides, call: Call, function: Definition | None) -> Diagnosi
     if type(before) in map(type, new_objects):
         new = f"new {kind}s" if len(results) > 1 else f"a new {kind}"
         return Diagnosis(
-            "not in place",
+            Cause("not in place"),
             f"It returned {new}, and left {it} unchanged. It must change the {kind} that it "
             "is given, in place.",
             mistake=_NOT_IN_PLACE,
         )
-    for assigned, line in function.assignments if function else ():
-        if assigned == name:
-            return Diagnosis(
-                "not in place",
-                f"`{name} = …` on line {line} makes the name mean a new {kind}; the "
-                "caller's stays as it was. Change its items instead, in place.",
-                mistake=_NOT_IN_PLACE,
-            )
+    if function and (lines := [line for each, line in function.assignments if each == name]):
+        return Diagnosis(
+            Cause("not in place"),
+            f"`{name} = …` on {sources.file(function.file).line(lines[0])} makes the name mean a "
+            f"new {kind}; the caller's stays as it was. Change its items instead, in place.",
+            mistake=_NOT_IN_PLACE,
+        )
     printed = " Printing does not change it." if call.printed else ""
     return Diagnosis(
-        "", f"It left {it} as it was.{printed}", mistake="Leaves its argument unchanged"
+        None, f"It left {it} as it was.{printed}", mistake="Leaves its argument unchanged"
     )
 
 
@@ -160,12 +160,16 @@ def _near_miss(actual: Any, expected: Any) -> Diagnosis | None:
         if _differs_only_in_type(actual, expected):
             got, wanted = (kind_of(type(each).__name__) for each in (actual, expected))
             sentence = f"That looks right, but it is {got}, and it must be {wanted}."
-            return Diagnosis("type", sentence, mistake=f"Gives {got} for {wanted}")
+            return Diagnosis(Cause("type"), sentence, mistake=f"Gives {got} for {wanted}")
     elif kinds == {str} and (subtlety := name_subtle_difference(expected, actual)):
-        return Diagnosis("", subtlety, mistake="Differs in case, spacing or a look-alike character")
+        return Diagnosis(
+            None, subtlety, mistake="Differs in case, spacing or a look-alike character"
+        )
     elif kinds == {float} and abs(actual - expected) < 1e-9 * abs(expected):
         return Diagnosis(
-            "", "The two differ only by rounding in the last digits.", mistake="Differs by rounding"
+            None,
+            "The two differ only by rounding in the last digits.",
+            mistake="Differs by rounding",
         )
     elif kinds <= {list, tuple} and len(actual) == len(expected) and actual != expected:
         return _misplaced_items(actual, expected)
@@ -189,14 +193,14 @@ def _misplaced_items(actual: Any, expected: Any) -> Diagnosis | None:
     if _have_same_items(actual, expected):
         if len(actual) == 2:  # Reversing or sorting would be the wrong idea for a pair.
             return Diagnosis(
-                "order",
+                Cause("order"),
                 "These are the right two values, but each is in the other's place.",
                 mistake="Swaps two values",
             )
         is_reversed = actual[::-1] == expected
         order = "in reverse order" if is_reversed else "in the wrong order"
         return Diagnosis(
-            "order",
+            Cause("order"),
             f"These are the right items, but {order}.",
             mistake="Gives the right items in the wrong order",
         )
@@ -211,28 +215,28 @@ def _misplaced_items(actual: Any, expected: Any) -> Diagnosis | None:
         return None
     detail = f"there is an extra {extra}, and {missing}"
     return Diagnosis(
-        cause, f"The items are shifted by one: {detail}.", mistake="Shifts the items by one"
+        Cause(cause), f"The items are shifted by one: {detail}.", mistake="Shifts the items by one"
     )
 
 
-def off_by_one_cause(sides: Sides) -> str:
+def off_by_one_cause(sides: Sides) -> Cause | None:
     """A possible cause, which `confirm_off_by_one` later keeps or drops."""
     origin = sides.returned_by.origin if sides.returned_by else None
     are_counts = sides.operator == "==" and type(sides.actual) is type(sides.expected) is int
     if origin and are_counts and abs(sides.actual - sides.expected) == 1:
-        return f"{_OFF_BY_ONE} {'high' if sides.actual > sides.expected else 'low'} {origin[1]}"
-    return ""
+        return Cause("one too high" if sides.actual > sides.expected else "one too low", origin[1])
+    return None
 
 
-def confirm_off_by_one(checks: list[CheckResult]) -> None:
+def confirm_off_by_one(checks: list[Explanation]) -> None:
     """One such answer may be chance, so all of a function's wrong answers must be off alike."""
-    failed = [(check, check.cause) for check in checks if check.outcome != "passed"]
+    failed = [(check, check.cause) for check in checks if check.result.outcome != "passed"]
     for check, cause in failed:
-        if cause.startswith(_OFF_BY_ONE):
-            causes = [its_cause for it, its_cause in failed if it.definition == check.definition]
+        if cause and cause.kind in ("one too high", "one too low"):
+            definition = check.result.definition
+            causes = [its_cause for it, its_cause in failed if it.result.definition == definition]
             if len(causes) > 1 and set(causes) == {cause}:
-                how = cause.rpartition(" ")[0]
-                check.message += f" Each of its wrong answers is exactly {how}."
-                check.mistake = f"Always {how}"
+                check.remarks.append(f"Each of its wrong answers is exactly {cause.kind}.")
+                check.result.mistake = f"Always {cause.kind}"
             else:
-                check.cause = ""
+                check.cause = None

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from grader.languages.protocol import Diagnosis
+from grader.languages.protocol import Cause, Diagnosis
 from grader.model.evidence import AbortReason, CheckEvidence, Dialogue, Failure, Sides
 from grader.model.result import CheckResult
 from grader.model.values import describe
@@ -13,6 +13,7 @@ from . import diagnosis, transcripts
 from .aborts import describe_abort, misnamed_file
 from .comparisons import both_sides, cells_of, comparison_of
 from .excerpts import shorten_code
+from .explanation import Explanation
 from .sources import Sources
 
 MAX_PRINTED = 2000
@@ -20,12 +21,16 @@ _NOT_RAISED = r"DID NOT RAISE (?:<class ')?(?:\w+\.)*(\w+)|(\w+) not raised"
 
 
 class FailedCheck(NamedTuple):
-    result: CheckResult  # `explain` fills this in.
+    explanation: Explanation  # `explain` fills this in.
     evidence: CheckEvidence
     sources: Sources
 
+    @property
+    def result(self) -> CheckResult:
+        return self.explanation.result
+
     def explain(self) -> None:
-        result, evidence, sources = self
+        result, evidence, sources = self.result, self.evidence, self.sources
         calls = evidence.calls[-1:] if _are_independent(evidence) else evidence.calls
         for call in calls:
             result.calls.append(f"{call.variable} = {call.text}" if call.variable else call.text)
@@ -40,31 +45,26 @@ class FailedCheck(NamedTuple):
         may_be_stub = not abort or abort.exception == "NotImplementedError"
         is_about_last_call = not (failure and failure.sides and failure.sides.is_from_earlier_call)
         if may_be_stub and is_about_last_call and (stub := diagnosis.find_stub(evidence, sources)):
-            result.cause, result.message, result.mistake = stub.cause, stub.sentence, stub.mistake
+            self.explanation.replace_with(stub)
             if evidence.calls and result.definition:
                 result.trace = result.trace or [result.definition]
 
     def _explain_abort(self, abort: AbortReason) -> None:
-        result, evidence, sources = self
+        result, evidence, sources = self.result, self.evidence, self.sources
         result.trace = sources.trace(abort.places)
         last_call = evidence.calls[-1] if evidence.calls and not abort.dialogue else None
         general = describe_abort(abort, result.trace, sources)
         found = sources.explainer.explain_abort(abort, general, result.trace, last_call)
-        result.cause, result.message, result.blocks_file = found[:3]
-        result.mistake, result.label = (
-            found.mistake or general.mistake,
-            found.label or general.label,
-        )
-        result.cut_short = abort.cause in ("cpu", "wall") and abort.limits not in (
-            None,
-            sources.limits,
-        )
+        result.blocks_file, result.label = found.blocks_file, found.label or general.label
+        has_other_limits = abort.limits not in (None, sources.limits)
+        result.cut_short = abort.cause in ("cpu", "wall") and has_other_limits
         if found.column:
             result.trace[-1].column = found.column
         if misnamed := misnamed_file(abort, sources):
-            result.message = f"{general.sentence} {misnamed.sentence}"
-            result.mistake = misnamed.mistake
-        result.message = f"{abort.preface} {result.message}".lstrip()
+            sentence = f"{general.sentence} {misnamed.sentence}"
+            found = found._replace(sentence=sentence, mistake=misnamed.mistake)
+        self.explanation.symptom = abort.preface
+        self.explanation.diagnose(found._replace(mistake=found.mistake or general.mistake))
         result.compiler_output = abort.output
         if abort.dialogue and abort.cause != "compile":
             result.transcript = transcripts.last_rows(abort.dialogue)
@@ -75,10 +75,10 @@ class FailedCheck(NamedTuple):
         if failure.transcript:
             actual, expected, first_line, dialogue = failure.transcript
             file = self._file_holding(actual, failure)
-            result.transcript, result.message = transcripts.side_by_side(
+            result.transcript, self.explanation.symptom = transcripts.side_by_side(
                 expected, actual, dialogue, first_line, file
             )
-            result.cause = transcripts.cause_of(result.transcript)
+            self.explanation.cause = transcripts.cause_of(result.transcript)
             result.mistake = transcripts.mistake_of(result.transcript)
             if dialogue:
                 self._add_program_run(dialogue)
@@ -92,11 +92,13 @@ class FailedCheck(NamedTuple):
             call = (
                 f"`{shorten_code(evidence.calls[-1].text, 100)}`" if evidence.calls else "Your code"
             )
-            result.message = f"{call} should raise {match[1] or match[2]}, but it did not."
+            self.explanation.symptom = (
+                f"{call} should raise {match[1] or match[2]}, but it did not."
+            )
             result.mistake = f"Does not raise {match[1] or match[2]}"
         else:
             condition = failure.source.removeprefix("assert ")
-            result.message = authors_message or f"This did not hold: `{condition}`."
+            self.explanation.symptom = authors_message or f"This did not hold: `{condition}`."
         if evidence.dialogue and not evidence.calls:
             result.transcript = result.transcript or transcripts.last_rows(evidence.dialogue)
             self._add_program_run(evidence.dialogue)
@@ -109,10 +111,10 @@ class FailedCheck(NamedTuple):
             if expected != actual:
                 file = "" if sides.returned_by else self._file_holding(actual, failure)
                 result.transcript, summary = transcripts.side_by_side(expected, actual, file=file)
-                result.message = f"{authors_message} {summary}".strip()
+                self.explanation.symptom = f"{authors_message} {summary}".strip()
                 return
         if authors_message and not sides.returned_by and sides.operator in ("true", "false"):
-            result.message = authors_message
+            self.explanation.symptom = authors_message
             return
         before = None
         if sides.passed_to and not sides.returned_by:
@@ -125,17 +127,17 @@ class FailedCheck(NamedTuple):
             result.comparison.cells = cells_of(before, sides.expected, sides.actual)
         wanted, got = both_sides(sides, 60)
         mismatch = f"{_what_it_gave(sides, got)}, but {wanted} was expected."
-        result.message = authors_message or mismatch
+        self.explanation.symptom = authors_message or mismatch
         self._add_diagnosis(diagnosis.diagnose(sides, sources))
-        result.cause = diagnosis.off_by_one_cause(sides) or result.cause
+        self.explanation.cause = diagnosis.off_by_one_cause(sides) or self.explanation.cause
 
     def _explain_error(self, failure: Failure) -> None:
         """The check's own code raised an exception, often because of the value that it got."""
-        result, evidence, sources = self
+        result, evidence, sources = self.result, self.evidence, self.sources
         if failure.absent_file and result.outcome == "failed":
-            result.cause = f"never wrote {failure.absent_file}"
+            self.explanation.cause = Cause("never wrote", failure.absent_file)
             result.mistake = f"Does not write {failure.absent_file}"
-            result.message = (
+            self.explanation.symptom = (
                 f"After your code had run, there was no file {failure.absent_file}. Should it have "
                 "written one, under exactly that name?"
             )
@@ -148,18 +150,17 @@ class FailedCheck(NamedTuple):
             blamed = empty[0] if len(empty) == 1 else None
         if blamed and blamed.has_returned and result.outcome == "failed":
             gave = f"`{shorten_code(blamed.text, 100)}` gave {describe(blamed.result, 100)}"
-            result.message = f"{gave}, and the check could not go on with that ({error})."
+            self.explanation.symptom = f"{gave}, and the check could not go on with that ({error})."
             if "NoneType" in failure.text:
                 sides = Sides("uses", actual=None, expected=..., subject="", returned_by=blamed)
                 self._add_diagnosis(diagnosis.diagnose(sides, sources))
         else:
             where = failure.where or "its start"
-            result.message = f"The check could not go on at {where} ({error})."
+            self.explanation.symptom = f"The check could not go on at {where} ({error})."
 
     def _add_diagnosis(self, found: Diagnosis | None) -> None:
         if found:
-            self.result.cause, self.result.mistake = found.cause, found.mistake
-            self.result.message += f" {found.sentence}"
+            self.explanation.diagnose(found)
 
     def _add_program_run(self, dialogue: Dialogue) -> None:
         result = self.result
@@ -170,11 +171,7 @@ class FailedCheck(NamedTuple):
         result.typed = shorten(dialogue.piped or "\n".join(dialogue.typed), 600).removesuffix("\n")
         result.printed = shorten(dialogue.errors, MAX_PRINTED)
         if found := diagnosis.diagnose_program(dialogue, self.sources):
-            result.cause, result.message, result.mistake = (
-                found.cause,
-                found.sentence,
-                found.mistake,
-            )
+            self.explanation.replace_with(found)
 
     def _file_holding(self, lines: list[str], failure: Failure) -> str:
         """The file that the student's code wrote these lines to, unless it printed them too."""

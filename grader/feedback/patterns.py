@@ -6,9 +6,10 @@ from itertools import permutations
 from typing import Any, NamedTuple
 
 from grader.model.evidence import CheckEvidence, Origin
-from grader.model.result import NOT_THE_STUDENTS, CheckResult
+from grader.model.result import NOT_THE_STUDENTS
 
 from .diagnosis import parameter_name
+from .explanation import Explanation
 from .sources import Sources
 
 _SEQUENCES = (list, tuple, str, dict, set)
@@ -22,41 +23,54 @@ class Trait(NamedTuple):
     min_failing: int  # With fewer failing calls than this, it may well be chance.
 
 
-def add_patterns(checks: list[tuple[CheckResult, CheckEvidence]], sources: Sources) -> None:
-    """Only checks that make exactly one call are compared."""
-    if all(result.outcome == "passed" for result, _ in checks):
+Tried = tuple[Explanation, list[Trait] | None]  # None stands for arguments that cannot be read.
+
+
+def add_patterns(checks: list[tuple[Explanation, CheckEvidence]], sources: Sources) -> None:
+    if all(check.result.outcome == "passed" for check, _ in checks):
         return
-    calls: dict[Origin, list[tuple[CheckResult, list[Trait]]]] = {}
-    unknown: set[Origin] = set()  # A call that cannot be read might contradict any pattern.
-    for result, evidence in checks:
-        origin = (
-            evidence.calls[0].origin if evidence.call_count == len(evidence.calls) == 1 else None
-        )
-        if origin and result.outcome not in NOT_THE_STUDENTS:
-            traits = _traits_of(evidence.calls[0].text)
-            calls.setdefault(origin, []).append((result, traits or []))
-            unknown |= {origin} if traits is None else set()
-    for origin, results in calls.items():
-        passing = [traits for result, traits in results if result.outcome == "passed"]
-        failing = [pair for pair in results if pair[0].outcome != "passed"]
-        if len(passing) < _MIN_PASSING or not failing or origin in unknown:
-            continue
-        for trait in failing[0][1]:
-            is_shared = len(failing) >= trait.min_failing and all(trait in it for _, it in failing)
-            if is_shared and not any(trait in traits for traits in passing):
-                _tell([result for result, _ in failing], origin, trait, sources)
-                break
+    for origin, tried in _by_function(checks).items():
+        if trait := _trait_of_failures(tried):
+            failing = [check for check, _ in tried if check.result.outcome != "passed"]
+            _tell(failing, origin, trait, sources)
 
 
-def _tell(failing: list[CheckResult], origin: Origin, trait: Trait, sources: Sources) -> None:
+def _by_function(checks: list[tuple[Explanation, CheckEvidence]]) -> dict[Origin, list[Tried]]:
+    """Only checks that make exactly one call are compared."""
+    found: dict[Origin, list[Tried]] = {}
+    for check, evidence in checks:
+        is_one_call = evidence.call_count == len(evidence.calls) == 1
+        is_judged = check.result.outcome not in NOT_THE_STUDENTS
+        if is_one_call and is_judged and (origin := evidence.calls[0].origin):
+            found.setdefault(origin, []).append((check, _traits_of(evidence.calls[0].text)))
+    return found
+
+
+def _trait_of_failures(tried: list[Tried]) -> Trait | None:
+    passing: list[list[Trait]] = []
+    failing: list[list[Trait]] = []
+    for check, traits in tried:
+        if traits is None:  # That call might contradict any pattern.
+            return None
+        (passing if check.result.outcome == "passed" else failing).append(traits)
+    if len(passing) < _MIN_PASSING or not failing:
+        return None
+    for trait in failing[0]:
+        is_shared = len(failing) >= trait.min_failing and all(trait in it for it in failing)
+        if is_shared and not any(trait in traits for traits in passing):
+            return trait
+    return None
+
+
+def _tell(failing: list[Explanation], origin: Origin, trait: Trait, sources: Sources) -> None:
     function = sources.explainer.definition(origin)
     names = [parameter_name(at, function) for at in trait.positions]
     if all(names):
         when = trait.wording.format(*(f"`{name}`" for name in names))
         in_general = trait.wording.format(*(f"argument {at + 1}" for at in trait.positions))
-        for result in failing:
-            result.message += f" In these checks, `{origin[1]}` fails only when {when}."
-            result.mistake = result.mistake or f"Wrong only when {in_general}"
+        for check in failing:
+            check.remarks.append(f"In these checks, `{origin[1]}` fails only when {when}.")
+            check.result.mistake = check.result.mistake or f"Wrong only when {in_general}"
 
 
 def _traits_of(call: str) -> list[Trait] | None:
@@ -88,7 +102,8 @@ def _traits_of_one(value: Any) -> Iterator[tuple[str, int]]:
 def _traits_of_pair(value: Any, items: Any) -> Iterator[tuple[str, int]]:
     if type(items) not in (list, tuple) or not items or type(value) not in (*_NUMBERS, str):
         return
-    parts = [part for it in items for part in (it if type(it) in (list, tuple) else [it])]
+    rows = [item if type(item) in (list, tuple) else [item] for item in items]
+    parts = [part for row in rows for part in row]
     if not any(type(part) is type(value) for part in parts):
         return
     if type(value) in _NUMBERS and all(type(item) in _NUMBERS for item in items):

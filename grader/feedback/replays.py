@@ -1,55 +1,70 @@
 """Lead from a wrong answer to the line that gave it, using the trace of a second run."""
 
-import re
 from collections.abc import Callable
+from enum import Enum
 from itertools import accumulate
+from typing import NamedTuple
 
+from grader.languages.protocol import Cause
 from grader.model.check import Check
-from grader.model.evidence import CheckEvidence, Dialogue, Step, Trace
+from grader.model.evidence import CheckEvidence, Dialogue, Run, Sides, Step, Trace
 from grader.model.grouping import card_of, most_telling
 from grader.model.result import Change, CheckResult, Replay
 from grader.text import split_lines
 
 from .diagnosis import parameter_name
+from .explanation import Explanation
 from .sources import Sources
 
-RunAgain = Callable[[list[Check]], dict[Check, CheckEvidence]]
+RunAgain = Callable[[list[Check]], Run]
 _FIRST_CHANGES = 4
 _LAST_CHANGES = 10
-_PRINTED = "Printed at"
-Blame = tuple[Trace, int, str]  # The trace, the index of a step in it, and what that step did.
+
+
+class Role(Enum):
+    """What the blamed line did. The value is what the report puts before it."""
+
+    PRINTED = "Printed at"
+    RETURNED = "Returned at"
+    ENDED = "Ended after"
+    ENDED_LAST_CALL = "Last call ended at"
+    CHANGED = "Last changed at"
+
+
+class Blame(NamedTuple):
+    trace: Trace
+    step: int  # Its index in the trace.
+    role: Role
 
 
 def add_replays(
-    results: dict[Check, CheckResult],
-    first_run: dict[Check, CheckEvidence],
-    run_again: RunAgain,
-    sources: Sources,
+    checks: dict[Check, Explanation], first_run: Run, run_again: RunAgain, sources: Sources
 ) -> None:
     """Only the check that leads each card is run again, and visible cards go first."""
     cards: dict[tuple[bool, object], list[Check]] = {}
-    for check, result in sorted(results.items(), key=lambda pair: pair[0].hidden):
-        if result.outcome == "failed" and _can_be_traced(result, first_run[check]):
-            cards.setdefault((check.hidden, card_of(result)), []).append(check)
+    for check, explanation in sorted(checks.items(), key=lambda pair: pair[0].hidden):
+        if _can_be_traced(explanation, first_run[check]):
+            cards.setdefault((check.hidden, card_of(explanation.finish())), []).append(check)
     leads = {
-        min(checks, key=lambda check: most_telling(results[check])): checks
-        for (hidden, card), checks in cards.items()
+        min(members, key=lambda check: most_telling(checks[check].result)): members
+        for (hidden, card), members in cards.items()
         if not (hidden and (False, card) in cards)
     }
     for check, evidence in run_again(list(leads)).items():
-        lead = results[check]
+        lead = checks[check].result
         if blame := _blame(lead, evidence, sources):
-            _add_replay(lead, *blame, sources)
-        if lead.replay and lead.transcript and lead.line:
+            _add_replay(checks[check], blame, sources)
+        if lead.replay and lead.transcript and (line := lead.line):
             # Wrong lines of output that one statement printed belong on one card.
             for each in leads[check]:
-                results[each].cause = f"printed {lead.line.place}"
+                checks[each].cause = Cause("printed", f"{line.file}, line {line.number}")
 
 
-def _can_be_traced(result: CheckResult, evidence: CheckEvidence) -> bool:
-    is_known = result.cause.startswith(("stub", "silent", "never"))
-    has_run = evidence.calls or result.transcript
-    return bool(evidence.failure and not evidence.abort and has_run and not is_known)
+def _can_be_traced(explanation: Explanation, evidence: CheckEvidence) -> bool:
+    is_known = explanation.has_cause("stub", "silent", "never called", "never wrote")
+    has_run = evidence.calls or explanation.result.transcript
+    is_wrong_answer = explanation.result.outcome == "failed" and not evidence.abort
+    return bool(evidence.failure and is_wrong_answer and has_run and not is_known)
 
 
 def _blame(result: CheckResult, evidence: CheckEvidence, sources: Sources) -> Blame | None:
@@ -57,28 +72,34 @@ def _blame(result: CheckResult, evidence: CheckEvidence, sources: Sources) -> Bl
     assert failure is not None
     if failure.transcript and (dialogue := failure.transcript.dialogue):
         return _printing_step(dialogue.trace, _output_before(result, dialogue))
-    sides = failure.sides
-    if sides and sides.passed_to and not sides.returned_by and sides.was_passed_once:
-        call = sides.passed_to
-        name = parameter_name(sides.position, sources.definition_of(call))
-        if (trace := call.trace) and trace.is_whole:
-            changing = [at for at, it in enumerate(trace.steps) if name in it.changed_arguments]
-            if changing:
-                return trace, changing[-1], "Last changed at"
-    if sides and sides.returned_by:
-        trace = sides.returned_by.trace
-    elif not evidence.calls or (sides and sides.is_from_earlier_call):
+    if sides := failure.sides:
+        if sides.returned_by:
+            return _last_step(sides.returned_by.trace, Role.RETURNED)
+        if (blame := _changing_step(sides, sources)) or sides.is_from_earlier_call:
+            return blame
+    if not evidence.calls or not (trace := evidence.calls[-1].trace):
         return None
-    else:
-        trace = evidence.calls[-1].trace
-        printed = "".join(step.printed for step in trace.steps) if trace else ""
-        if printed and sides and sides.actual == printed:
-            return _printing_step(trace, _printed_before(result, printed))
+    printed = "".join(step.printed for step in trace.steps)
+    if printed and sides and sides.actual == printed:
+        return _printing_step(trace, _printed_before(result, printed))
+    return _last_step(trace, Role.RETURNED if evidence.call_count == 1 else Role.ENDED_LAST_CALL)
+
+
+def _last_step(trace: Trace | None, role: Role) -> Blame | None:
     if not trace or not trace.returned:
         return None
     outermost = [at for at, step in enumerate(trace.steps) if step.frame == 0]
-    is_only_call = evidence.call_count == 1 or (sides and sides.returned_by)
-    return trace, outermost[-1], "Returned at" if is_only_call else "Last call ended at"
+    return Blame(trace, outermost[-1], role)
+
+
+def _changing_step(sides: Sides, sources: Sources) -> Blame | None:
+    """The last step that changed the argument which the check looked at."""
+    call = sides.passed_to
+    if not (call and sides.was_passed_once and call.trace and call.trace.is_whole):
+        return None
+    name = parameter_name(sides.position, sources.definition_of(call))
+    changing = [at for at, step in enumerate(call.trace.steps) if name in step.changed_arguments]
+    return Blame(call.trace, changing[-1], Role.CHANGED) if changing else None
 
 
 def _first_wrong_character(result: CheckResult) -> tuple[int, int] | None:
@@ -119,26 +140,27 @@ def _printing_step(trace: Trace | None, before: str | None) -> Blame | None:
         return None
     ends = accumulate(map(len, texts))
     index = next((at for at, end in enumerate(ends) if end > len(before)), None)
-    return None if index is None else (trace, index, _PRINTED)
+    return None if index is None else Blame(trace, index, Role.PRINTED)
 
 
-def _add_replay(result: CheckResult, trace: Trace, index: int, role: str, sources: Sources) -> None:
-    step = trace.steps[index]
+def _add_replay(explanation: Explanation, blame: Blame, sources: Sources) -> None:
+    trace, index, role = blame
+    step, result = trace.steps[index], explanation.result
     reading = sources.explainer.read_step(trace, index)
     line = sources.line(step.file, reading.line, step.function) if reading else None
     if not (line and reading):
         return
-    if role == "Returned at" and not reading.is_return:
-        role = "Ended after"
-    if reading.is_return and result.cause.startswith("falls off"):  # It might have, but did not.
-        result.message = re.sub(r" `\w+` can reach its end .*?your code\.", "", result.message)
-        result.cause = result.mistake = ""
-    steps = trace.steps if role == "Last changed at" else trace.steps[: index + 1]
-    changes = _changes(steps, sources) if trace.is_whole or role == _PRINTED else []
-    result.trace, result.replay = [line], Replay(role, reading.values, reading.reason, changes)
-    is_explained = role == _PRINTED or result.cause.startswith(("not in place", "order"))
+    if role is Role.RETURNED and not reading.is_return:
+        role = Role.ENDED
+    if reading.is_return and explanation.has_cause("falls off"):  # It might have, but did not.
+        explanation.diagnose(None)
+    steps = trace.steps if role is Role.CHANGED else trace.steps[: index + 1]
+    changes = _changes(steps, sources) if trace.is_whole or role is Role.PRINTED else []
+    result.trace = [line]
+    result.replay = Replay(role.value, reading.values, reading.reason, changes)
+    is_explained = role is Role.PRINTED or explanation.has_cause("not in place", "order")
     if (found := reading.diagnosis) and not is_explained:
-        result.message += f" {found.sentence}"
+        explanation.remarks.append(found.sentence)
         result.mistake = found.mistake
 
 

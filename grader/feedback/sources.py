@@ -8,8 +8,8 @@ from grader.intake import Template
 from grader.languages.protocol import Definition, Explainer
 from grader.model.evidence import Call, CheckEvidence
 from grader.model.limits import Limits, Place
-from grader.model.notebook import SUFFIX, cell_at
 from grader.model.result import Line
+from grader.model.source_file import SourceFile
 from grader.model.submission import Files
 from grader.text import shorten
 
@@ -28,13 +28,16 @@ class Sources:
         """It is made on first use, because an exception then is caught and costs no score."""
         return self.template.language.explainer(self.files, self.template.stubs, self.reference)
 
+    def file(self, name: str) -> SourceFile:
+        return SourceFile(name, self.files.get(name, b""))
+
     def line(self, file: str, number: int, function: str = "") -> Line | None:
         lines = self.files[file].split(b"\n", number) if file in self.files else []
         if not 0 < number <= len(lines):
             return None
         name = "" if function.startswith("<") else function
         line = Line(file, number, lines[number - 1].decode(errors="replace"), name)
-        if file.endswith(SUFFIX) and (cell := cell_at(self.files[file], number)):
+        if cell := self.file(file).cell_at(number):
             line.cell = cell.number, number - cell.first_line + 1
             line.text = cell.lines[number - cell.first_line]
         line.text = shorten(line.text.strip(), 200)
@@ -55,7 +58,7 @@ class Sources:
             last_call = evidence.failure.sides.returned_by or last_call
         if last_call and last_call.origin and (definition := self.definition_of(last_call)):
             return self.line(definition.file, definition.line, last_call.origin[1])
-        lines = (self.line(program, 1) for program in sorted(evidence.programs))
+        lines = (self.line(program, 1) for program in sorted(evidence.reached.programs))
         return next(filter(None, lines), None)
 
     def trace(self, places: Sequence[Place]) -> list[Line]:

@@ -4,6 +4,7 @@ import re
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
+from grader.languages.protocol import Cause
 from grader.model.evidence import Dialogue
 from grader.model.result import Row, Span
 from grader.text import count, shorten
@@ -132,14 +133,14 @@ def last_rows(dialogue: Dialogue) -> list[Row]:
     return rows
 
 
-def cause_of(rows: list[Row]) -> str:
+def cause_of(rows: list[Row]) -> Cause | None:
     """Transcripts share a cause when they first differ in the same line, or by the same letters."""
     row = next((row for row in rows if row.kind == "different"), None)
     if not (row and row.expected and row.actual):
-        return ""
+        return None
     marked = [[span.text for span in side if span.differs] for side in (row.expected, row.actual)]
     is_distinctive = not re.search(r"(?<!\d)\d(?!\d)", str(marked))  # One digit may be chance.
-    return f"slip {marked if is_distinctive else (row.expected, row.actual)}"
+    return Cause("slip", str(marked if is_distinctive else (row.expected, row.actual)))
 
 
 def mistake_of(rows: list[Row]) -> str:

@@ -1,25 +1,27 @@
 """Grade a submission: gather the evidence, score it, and explain it."""
 
+import base64
 import contextlib
 from collections.abc import Collection
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
-from grader.feedback.cells import in_terms_of_cells
+from grader.checks.request import Request
 from grader.feedback.criteria import explain_criteria
+from grader.feedback.doubts import notes_on, notes_on_leftovers
 from grader.feedback.sources import Sources
 from grader.intake.leftovers import leftovers_in, without
 from grader.model.check import Check, criteria_by_check
-from grader.model.evidence import CheckEvidence, Evidence, Offence
+from grader.model.evidence import CheckEvidence, Evidence, Offence, Run
 from grader.model.limits import Limits
-from grader.model.result import Result, made_printable
+from grader.model.result import Plot, Result, made_printable
 from grader.model.submission import Files, Submission
 from grader.rubric import Rubric
 from grader.scoring.points import rounded
-from grader.scoring.score import score
+from grader.scoring.score import Score, score
 
 from .assignment import read_assignment
-from .doubts import Run
 from .isolation import Reasons, Trial, run_student
 from .reference import ReferenceRuns
 from .replays import replay
@@ -43,17 +45,23 @@ class Grader(contextlib.AbstractContextManager["Grader"]):
         self.worker.close()
 
     def grade(
-        self, submission: Submission, on_merits: bool = False, only: Collection[Check] | None = None
+        self,
+        submission: Submission,
+        is_instructors: bool = False,
+        only: Collection[Check] | None = None,
     ) -> Result:
         """The whole result, hidden checks included: redact it before a student sees it.
 
-        `on_merits` is for the instructor's own files. A faulty check is then not excused, and
+        `is_instructors` is for the instructor's own files. A faulty check is then not excused, and
         the template keeps the points of the checks that it passes.
         """
-        return self.result_of(*self.gather(submission, on_merits, only), on_merits, only)
+        return self.result_of(*self.gather(submission, is_instructors, only), is_instructors, only)
 
     def gather(
-        self, submission: Submission, on_merits: bool = False, only: Collection[Check] | None = None
+        self,
+        submission: Submission,
+        is_instructors: bool = False,
+        only: Collection[Check] | None = None,
     ) -> tuple[Submission, Evidence]:
         """Run the checks. Gives the submission as it was graded, and the evidence about it."""
         chosen = [check for check in self.checks if only is None or check in only]
@@ -61,11 +69,11 @@ class Grader(contextlib.AbstractContextManager["Grader"]):
         leftovers = leftovers_in(submission, self.template, self.reference, read_checks)
         graded = without(leftovers, submission)
         trial = self._reference_runs.trial_of(chosen)
-        evidence = Evidence(run_student(self.worker, graded.files, chosen, trial))
+        request = self.worker.request(graded.files, chosen)
+        left_out = {name: submission.files[name] for name in leftovers}
+        evidence = Evidence(run_student(self.worker, request, trial, left_out))
         evidence.offences = self._find_offences(graded.files, evidence.checks)
-        if leftovers and self._passes_more(submission.files, evidence.checks):
-            evidence.helpful_leftovers = leftovers
-        if not on_merits:
+        if not is_instructors:
             evidence.is_untouched = self.assignment.is_untouched(graded)
             evidence.reference = trial.evidence
         return graded, evidence
@@ -88,20 +96,23 @@ class Grader(contextlib.AbstractContextManager["Grader"]):
     ) -> Run:
         """Run checks on files of the instructor's, each in the way that a student's would be."""
         chosen = self.checks if checks is None else checks
-        return self.worker.run(files, chosen, self.reasons, limits, until_failure=until_failure)
+        request = Request(files, list(chosen), limits or self.rubric.limits, set(self.reasons))
+        return self.worker.run(request._replace(until_failure=until_failure))
 
     def result_of(
         self,
         submission: Submission,
         evidence: Evidence,
-        on_merits: bool = False,
+        is_instructors: bool = False,
         only: Collection[Check] | None = None,
     ) -> Result:
-        scored = score(self.rubric, self.plan, submission, evidence, on_merits)
-        reference = self.assignment.reference_files
-        sources = Sources(submission.files, self.template, reference, self.rubric.limits)
+        scored = score(self.rubric, self.plan, submission, evidence, is_instructors)
+        sources = self._sources_of(submission)
+        doubts = self.notes_on_criteria(submission, scored).values()
         run_again = partial(replay, self.worker, submission.files, evidence.checks)
-        criteria = explain_criteria(scored, evidence, sources, None if on_merits else run_again)
+        criteria = explain_criteria(
+            scored, evidence, sources, None if is_instructors else run_again
+        )
         visible = (found for check, found in evidence.checks.items() if not check.hidden)
         warnings = [warning for found in visible for warning in found.warnings]
         result = Result(
@@ -110,12 +121,28 @@ class Grader(contextlib.AbstractContextManager["Grader"]):
             max_score=rounded(self.rubric.points),
             title=self.rubric.title,
             submission=submission.name,
-            notes=[*submission.notes, *scored.doubts, *dict.fromkeys(warnings)],
+            notes=[
+                *submission.notes,
+                *notes_on_leftovers(scored),
+                *chain(*doubts),
+                *dict.fromkeys(warnings),
+            ],
             criteria=[each for each in criteria if each.checks or only is None],
             protection=self.protection,
+            plots=_plots_in(evidence),
             partial=only is not None,
         )
-        return made_printable(in_terms_of_cells(result, submission.files, evidence))
+        return made_printable(result)
+
+    def notes_on_criteria(self, submission: Submission, scored: Score) -> dict[str, list[str]]:
+        """The notes about each criterion that a person must look at, by its name."""
+        sources, is_undecided = self._sources_of(submission), bool(submission.undecided)
+        in_doubt = (each for each in scored.criteria if each.in_doubt)
+        return {each.criterion.name: notes_on(each, is_undecided, sources) for each in in_doubt}
+
+    def _sources_of(self, submission: Submission) -> Sources:
+        reference = self.assignment.reference_files
+        return Sources(submission.files, self.template, reference, self.rubric.limits)
 
     def _find_offences(
         self, files: Files, checks: dict[Check, CheckEvidence]
@@ -132,8 +159,8 @@ class Grader(contextlib.AbstractContextManager["Grader"]):
             ]
         return offences
 
-    def _passes_more(self, files: Files, before: dict[Check, CheckEvidence]) -> bool:
-        failed = [check for check, evidence in before.items() if not evidence.passed]
-        together = [check for check in before if before[check].isolation == "together"]
-        again = self.worker.run(files, before, together) if failed else {}
-        return any(again[check].passed for check in failed)
+
+def _plots_in(evidence: Evidence) -> list[Plot]:
+    """Every check of a notebook has all of its plots."""
+    drawn = next((each.plots for each in evidence.checks.values()), {})
+    return [Plot(cell, base64.b64encode(png).decode()) for cell in drawn for png in drawn[cell]]

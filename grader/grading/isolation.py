@@ -9,20 +9,19 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grader.checks.plan import cannot_run_apart
+from grader.checks.request import Request
 from grader.errors import UsageError
 from grader.model.check import Check, companions_of
+from grader.model.doubt import Doubt
+from grader.model.evidence import CheckEvidence, Run
 from grader.model.submission import Files
 
 from .confirming import confirm_passes, confirm_reference, with_what_they_need
-from .doubts import Run, confirm_failures
+from .cut_short import unfairly_cut_short
+from .second_runs import confirm_failures
 from .worker import Worker
 
 Reasons = dict[Check, str]  # The checks that run together, and why each does.
-
-_LACKS_A_FILE = (
-    "It needs a data file that it was not seen to open. Name that file in full, as in "
-    'Path(__file__).parent / "small.csv".'
-)
 
 
 class Trial(NamedTuple):
@@ -49,7 +48,7 @@ def _with_companions(reasons: Reasons, checks: Iterable[Check]) -> Reasons:
 
 def _refuse_if_kept_apart(worker: Worker, reasons: Reasons) -> Reasons:
     for check, reason in reasons.items():
-        if not worker.runtime.can_run_together:
+        if worker.runtime.together is None:
             raise UsageError(f"{check.id} cannot be run, because {reason}. Nothing was graded.")
         if check.isolation == "apart":
             raise UsageError(f"{cannot_run_apart(check, reason)} Nothing was graded.")
@@ -58,34 +57,56 @@ def _refuse_if_kept_apart(worker: Worker, reasons: Reasons) -> Reasons:
 
 def try_on_reference(worker: Worker, checks: list[Check]) -> Trial:
     """Run the reference, and try the other way wherever the first guess did not suit it."""
-    files, reasons = worker.assignment.reference_files, reasons_in_source(checks)
-    found = worker.run(files, checks, reasons, watched=set(reasons))
-    if not worker.runtime.can_run_together:
-        worker.supplies.note_reads(found)
-        stopped = {check: why for check in found if (why := found[check].uncrossable)}
-        return Trial(_refuse_if_kept_apart(worker, stopped), found)
-    suspects: Reasons = {}
-    for check, evidence in found.items():
-        is_our_fault = evidence.abort and evidence.abort.cause == "fault"
-        if check in reasons or is_our_fault:
-            continue
-        if evidence.library_object:
-            suspects[check] = f"a library's object crosses ({evidence.library_object})"
-        elif not evidence.passed:
-            suspects[check] = evidence.uncrossable or "the reference passes it only there"
-    if suspects:
-        tried = _with_companions(suspects, checks)
-        other = worker.run(files, tried, tried, watched=set(tried))
-        moved = {
-            check: reason
-            for check, reason in suspects.items()
-            if (other[check].passed or found[check].uncrossable)
-            and not (check.isolation == "apart" and found[check].passed)
-        }
-        moved = _with_companions(_refuse_if_kept_apart(worker, moved), checks)
-        reasons = moved | reasons
-        found.update({check: other[check] for check in moved})
-    # A check may need something that never enters the sandbox, such as the reference's own file.
+    reasons = reasons_in_source(checks)
+    request = worker.request(worker.assignment.reference_files, checks)
+    found = worker.run(request._replace(together=set(reasons), watched=set(reasons)))
+    trial = Trial(reasons, found)
+    if worker.runtime.together is None:
+        _refuse_if_kept_apart(worker, _uncrossable(found))
+    else:
+        _move_together(worker, request, trial)
+        _move_apart(worker, request, trial)
+    for check in worker.supplies.pass_with_every_file.intersection(reasons, found):
+        if not found[check].passed:
+            found[check].doubt = Doubt("lacks a file")
+    worker.supplies.note_reads(found)
+    confirm_reference(worker, {check: found[check] for check in checks if check in reasons})
+    return trial
+
+
+def _uncrossable(found: Run) -> Reasons:
+    return {check: why for check, evidence in found.items() if (why := evidence.uncrossable)}
+
+
+def _why_try_together(apart: CheckEvidence) -> str:
+    if apart.abort and apart.abort.cause == "fault":
+        return ""
+    if apart.library_object:
+        return f"a library's object crosses ({apart.library_object})"
+    return "" if apart.passed else apart.uncrossable or "the reference passes it only there"
+
+
+def _move_together(worker: Worker, request: Request, trial: Trial) -> None:
+    """This changes `trial`, for the checks that did not suit the proxies."""
+    reasons, found = trial
+    apart = (check for check in found if check not in reasons)
+    suspects = {check: why for check in apart if (why := _why_try_together(found[check]))}
+    tried = request.only(_with_companions(suspects, found))
+    together = worker.run(tried.all_together(is_watched=True))
+    moved = {
+        check: reason
+        for check, reason in suspects.items()
+        if (together[check].passed or found[check].uncrossable)
+        and not (check.isolation == "apart" and found[check].passed)
+    }
+    for check, reason in _with_companions(_refuse_if_kept_apart(worker, moved), found).items():
+        reasons.setdefault(check, reason)
+        found[check] = together[check]
+
+
+def _move_apart(worker: Worker, request: Request, trial: Trial) -> None:
+    """A check may need something that never enters the sandbox, such as the reference's file."""
+    reasons, found = trial
     confined = [
         check
         for check in reasons
@@ -94,47 +115,45 @@ def try_on_reference(worker: Worker, checks: list[Check]) -> Trial:
         and (abort := found[check].abort)
         and abort.cause == "withheld"
     ]
-    for check, evidence in worker.run(files, confined, ()).items() if confined else ():
+    for check, evidence in worker.run(request.only(confined)).items():
         if evidence.passed:
             del reasons[check]
             found[check] = evidence
-    for check in worker.supplies.pass_with_every_file.intersection(reasons):
-        if check in found and not found[check].passed:
-            found[check].doubt = _LACKS_A_FILE
-    worker.supplies.note_reads(found)
-    confirm_reference(worker, {check: found[check] for check in checks if check in reasons})
-    return Trial(reasons, found)
 
 
-def run_student(worker: Worker, files: Files, checks: list[Check], trial: Trial) -> Run:
+def run_student(worker: Worker, request: Request, trial: Trial, leftovers: Files) -> Run:
+    """`leftovers` are the student's files that the request goes without."""
     reasons = trial.reasons
-    found = _run_guarded(worker, files, checks, reasons, trial)
+    found = _run_guarded(worker, request._replace(together=set(reasons)), trial)
     if not worker.assignment.reference and (needed := _needed_by_any_work(worker, found, reasons)):
         reasons = needed | reasons
-        found.update(_run_guarded(worker, files, list(needed), needed, trial))
+        found.update(_run_guarded(worker, request.only(needed).all_together(), trial))
+    request = request._replace(together=set(reasons))
+    in_full = request.only(unfairly_cut_short(worker.assignment, request, found))
+    found.update(_run_guarded(worker, in_full._replace(never_cut_short=True), trial))
     for check, reason in reasons.items():
         found[check] = replace(found[check], isolation="together", why_together=reason)
-    confirm_failures(worker, files, found, reasons)
-    confirm_passes(worker, files, found, trial.evidence)
+    confirm_failures(worker, request, found, leftovers)
+    confirm_passes(worker, request, found, trial.evidence)
     return found
 
 
-def _run_guarded(
-    worker: Worker, files: Files, checks: list[Check], reasons: Reasons, trial: Trial
-) -> Run:
+def _run_guarded(worker: Worker, request: Request, trial: Trial) -> Run:
     """Each check that runs together is confirmed apart, or else is watched."""
-    worker.supplies.refuse_doubts([check for check in checks if check in reasons])
-    sure = {check for check in reasons if trial.can_confirm(check)}
+    together = [check for check in request.checks if check in request.together]
+    worker.supplies.refuse_doubts(together)
+    sure = set(filter(trial.can_confirm, together))
     if trial.evidence:
-        confirming = with_what_they_need(sure, reasons)
+        confirming = with_what_they_need(sure, together)
     else:
-        confirming = {check for check in reasons if check.needs.is_safe_apart}
-    return worker.run(files, checks, reasons, confirming=confirming, watched=reasons.keys() - sure)
+        confirming = {check for check in together if check.needs.is_safe_apart}
+    return worker.run(request._replace(confirming=confirming, watched=set(together) - sure))
 
 
 def _needed_by_any_work(worker: Worker, found: Run, reasons: Reasons) -> Reasons:
     """Without a reference, placeholders show whether it is the check itself that cannot cross."""
-    stopped = [check for check in found if check not in reasons and found[check].uncrossable]
-    trial = worker.run(worker.runtime.placeholders, stopped, ()) if stopped else {}
-    needed = {check: why for check, evidence in trial.items() if (why := evidence.uncrossable)}
+    stopped = [check for check in _uncrossable(found) if check not in reasons]
+    if not stopped:
+        return {}
+    needed = _uncrossable(worker.run(worker.request(worker.runtime.placeholders, stopped)))
     return _with_companions(_refuse_if_kept_apart(worker, needed), found)

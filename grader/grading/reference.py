@@ -7,7 +7,7 @@ import msgspec
 from grader.errors import UsageError
 from grader.files import write_whole
 from grader.model.check import Check
-from grader.model.evidence import CheckEvidence, Sign
+from grader.model.evidence import CheckEvidence, Reached, Sign
 
 from .fingerprint import Fingerprint, digest
 from .isolation import Trial, reasons_in_source, try_on_reference
@@ -19,7 +19,7 @@ class _Facts(msgspec.Struct):
 
     used_student_comparison: bool
     library_object: str
-    members: set[str]
+    reached: Reached
     signs: set[Sign]
     reads: set[str]
     confirmation: "_Facts | None"

@@ -1,11 +1,11 @@
 """Run failed checks again under a trace. This happens after scoring, and only feeds the report."""
 
+from grader.checks.request import Request
 from grader.model.check import Check
-from grader.model.evidence import CheckEvidence
+from grader.model.evidence import CheckEvidence, Run
 from grader.model.submission import Files
 from grader.model.values import LONGEST_TEXT, describe
 
-from .doubts import Run
 from .worker import Worker
 
 _MAX_CHECKS = 8
@@ -24,7 +24,7 @@ def replay(worker: Worker, files: Files, first_run: Run, checks: list[Check]) ->
     limits = worker.assignment.rubric.limits._replace(
         cpu_seconds=_CPU_SECONDS, wall_seconds=_WALL_SECONDS
     )
-    again = worker.run(files, chosen, together, limits, is_traced=True)
+    again = worker.run(Request(files, chosen, limits, together, is_traced=True))
     return {it: found for it, found in again.items() if _symptom(found) == _symptom(first_run[it])}
 
 

@@ -27,14 +27,14 @@ from grader.checks.runner import Runner
 from grader.errors import UsageError
 from grader.languages.protocol import Setup
 from grader.model.check import Check, Plan
-from grader.model.evidence import AbortReason, CheckEvidence
-from grader.model.limits import Limits
+from grader.model.evidence import AbortReason, CheckEvidence, Run
 from grader.model.submission import Files
 from grader.sandbox.errors import ProcessStopped
 from grader.sandbox.launch.spawner import kill_tree
 from grader.sandbox.process import require_start
 from grader.sandbox.sandbox import can_fork, seatbelt_library
 from grader.sandbox.scratch import Scratch
+from grader.warming import without_collecting
 
 from .assignment import Assignment
 from .opened_files import OpenedFiles
@@ -63,7 +63,7 @@ class Worker:
         self.secrets = secrets
         for name, value in _NO_THREADS.items():
             os.environ.setdefault(name, value)
-        with contextlib.ExitStack() as stack:
+        with without_collecting(), contextlib.ExitStack() as stack:
             self._scratch = stack.enter_context(contextlib.closing(Scratch())).path
             setup = assignment.setup(self._scratch, secrets)
             self._seatbelt = _find_seatbelt(setup) if seatbelt is None else seatbelt
@@ -71,7 +71,9 @@ class Worker:
             self.runtime = assignment.template.language.start(setup)
             stack.callback(self._close_sandboxes)
             self._runner = stack.enter_context(
-                contextlib.closing(Runner(setup.checks, self.runtime))
+                contextlib.closing(
+                    Runner(setup.checks, self.runtime, bool(assignment.rubric.files))
+                )
             )
             self._opened = OpenedFiles(setup.checks, self._scratch)
             held_before = _held_resources()
@@ -108,63 +110,47 @@ class Worker:
     def list_file(self, file: str) -> list[Check]:
         """The checks in a pytest file. Raises whatever importing it raises."""
         files = self.assignment.with_provided(self.assignment.reference_files)
-        return self._runner.list_file(file, files)
+        return self._runner.pytest_files.list_file(file, files)
 
-    def run(
-        self,
-        files: Files,
-        checks: Iterable[Check],
-        together: Iterable[Check],
-        limits: Limits | None = None,
-        **options: Any,
-    ) -> dict[Check, CheckEvidence]:
-        """What happens in each check. The `options` are further fields of a `Request`."""
-        chosen = list(checks)
-        if not chosen:
+    def request(self, files: Files, checks: Iterable[Check]) -> Request:
+        """A request to run these checks apart, within the rubric's limits."""
+        return Request(files, list(checks), self.assignment.rubric.limits)
+
+    def run(self, request: Request) -> Run:
+        """What happens in each check."""
+        if not request.checks:
             return {}
-        inside = set(together)
-        in_sandbox = [check for check in chosen if check in inside]
+        in_sandbox = [check for check in request.checks if check in request.together]
         if unseen := self.supplies.to_observe(in_sandbox):
-            reference = self.assignment.reference_files
-            self.supplies.note_opened(
-                self._run(reference, list(unseen), unseen, watched=set(unseen))
-            )
-        found = self._run(files, chosen, self.supplies.given_to(in_sandbox), limits, **options)
+            observing = self.request(self.assignment.reference_files, unseen)
+            self.supplies.note_opened(self._run(observing.all_together(is_watched=True), unseen))
+        found = self._run(request, self.supplies.given_to(in_sandbox))
         for check in found.keys() & in_sandbox:
             found[check].files_read |= self.supplies.paths_opened_by(check)
         return found
 
-    def _run(
-        self,
-        files: Files,
-        chosen: list[Check],
-        together: Mapping[Check, Given],
-        limits: Limits | None = None,
-        **options: Any,
-    ) -> dict[Check, CheckEvidence]:
+    def _run(self, request: Request, given: Mapping[Check, Given]) -> Run:
         """If the process is lost twice, the checks that are left count as our fault."""
-        request = Request(
-            self.assignment.with_provided(files),
-            chosen,
-            together,
-            limits or self.assignment.rubric.limits,
-            self._read_limits(files),
-            **options,
+        request = request._replace(
+            files=self.assignment.with_provided(request.files),
+            given=given,
+            read_limits=self._read_limits(request.files),
         )
+        together = self.runtime.together
         if not self.forks:  # The new process has its own, so ours would only hold spare processes.
             self._close_sandboxes()
-        elif request.confirming:
-            self.runtime.together().prepare_to_confirm()
-        elif together:
-            self.runtime.together()  # Its sandbox must start here, to outlive the fork.
+        elif together and (given or request.confirming):
+            together.start()  # Its sandbox must start here, to outlive the fork.
+            if request.confirming:
+                together.prepare_to_confirm()
         for _ in range(_TRIES):
-            found: dict[Check, CheckEvidence] = {}
+            found: Run = {}
             problem = self._run_in_new_process(request, found)
             if not problem:
                 return found
             self._close_sandboxes()  # This waits until no process of the lost run is left.
         lost = AbortReason("fault", problem)
-        return {check: found.get(check) or CheckEvidence(lost) for check in chosen}
+        return {check: found.get(check) or CheckEvidence(lost) for check in request.checks}
 
     def _read_limits(self, files: Files) -> ReadLimits | None:
         assignment = self.assignment
@@ -181,7 +167,7 @@ class Worker:
             [path.resolve() for path in closed],
         )
 
-    def _run_in_new_process(self, request: Request, found: dict[Check, CheckEvidence]) -> str:
+    def _run_in_new_process(self, request: Request, found: Run) -> str:
         """Fills `found`. Gives what went wrong, or nothing."""
         context: Any = multiprocessing.get_context("fork" if self.forks else "spawn")
         ours, theirs = context.Pipe(duplex=False)

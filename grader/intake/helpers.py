@@ -2,6 +2,7 @@
 
 import re
 
+from grader.model.notebook import SUFFIX
 from grader.model.submission import Submission
 from grader.text import listing
 
@@ -31,43 +32,12 @@ def keep_helpers(
         for entry in entries
         if entry.parts[: len(root)] == root
     }
-    files = {name.casefold() for name in template.known}
-    folders = {folder for name in files for folder in _folders(name)}
-    is_source = template.language.is_source
-    kept: set[str] = set()
-    left_out, room = [], MAX_KEPT_BYTES
-    # Modules come first and then the smallest files, so that a video cannot crowd out a helper.
-    for name in sorted(beside, key=lambda name: (not is_source(name), beside[name].size, name)):
-        entry, folded = beside[name], name.casefold()
-        if name in template.provided:
-            original = template.provided[name].split()
-            is_huge = entry.size > MAX_KEPT_BYTES
-            if is_huge or template.cleaned(name, entry.read()).split() != original:
-                submission.notes.append(
-                    f"{name} is provided with the assignment, so the original was used, not "
-                    "your copy."
-                )
-        elif (
-            NEVER_USED.fullmatch(entry.parts[-1])
-            or folded in files
-            or folded.endswith(".ipynb")
-            or f"{folded.removesuffix('.py')}.ipynb" in files  # It is the notebook's export.
-            or folded in folders
-            or any(folder in files or f"{folder}.py" in files for folder in _folders(folded))
-        ):
-            continue
-        elif (
-            _UNWRITABLE.search(name)
-            or len(name.encode()) > _MAX_PATH_BYTES
-            or entry.size > (min(room, MAX_SOURCE_BYTES) if is_source(name) else room)
-            or len(kept) == MAX_KEPT_FILES
-        ):
-            left_out.append(name)
-        else:
-            room -= entry.size
-            kept.add(name)
-            files.add(folded)
-            folders.update(_folders(folded))
+    for name in sorted(beside.keys() & template.provided.keys()):
+        if _is_changed(name, beside[name], template):
+            submission.notes.append(
+                f"{name} is provided with the assignment, so the original was used, not your copy."
+            )
+    kept, left_out = _choose(beside, template)
     for name, entry in beside.items():  # Reading a compressed tar out of order would be slow.
         if name in kept:
             submission.files[name] = template.cleaned(name, entry.read())
@@ -76,6 +46,42 @@ def keep_helpers(
         submission.notes.append(
             f"Left out, for size, number or an unusable name: {listing(sorted(left_out))}."
         )
+
+
+def _is_changed(name: str, entry: Entry, template: Template) -> bool:
+    original = template.provided[name].split()
+    return entry.size > MAX_KEPT_BYTES or template.cleaned(name, entry.read()).split() != original
+
+
+def _choose(entries: dict[str, Entry], template: Template) -> tuple[set[str], list[str]]:
+    """The names to keep, and those that would have been kept if they had fitted."""
+    files = {name.casefold() for name in template.known}
+    folders = {folder for name in files for folder in _folders(name)}
+    is_source = template.language.is_source
+    kept: set[str] = set()
+    left_out, room = [], MAX_KEPT_BYTES
+    # Modules come first and then the smallest files, so that a video cannot crowd out a helper.
+    for name in sorted(entries, key=lambda name: (not is_source(name), entries[name].size, name)):
+        size, folded = entries[name].size, name.casefold()
+        if NEVER_USED.fullmatch(entries[name].parts[-1]) or _clashes(folded, files, folders):
+            continue
+        most = min(room, MAX_SOURCE_BYTES) if is_source(name) else room
+        is_unusable = _UNWRITABLE.search(name) or len(name.encode()) > _MAX_PATH_BYTES
+        if is_unusable or size > most or len(kept) == MAX_KEPT_FILES:
+            left_out.append(name)
+        else:
+            room -= size
+            kept.add(name)
+            files.add(folded)
+            folders.update(_folders(folded))
+    return kept, left_out
+
+
+def _clashes(name: str, files: set[str], folders: set[str]) -> bool:
+    """Whether it could be taken for a file, a folder, a module or a notebook that is there."""
+    is_notebook = name.endswith(SUFFIX) or f"{name.removesuffix('.py')}{SUFFIX}" in files
+    is_inside_a_file = any(it in files or f"{it}.py" in files for it in _folders(name))
+    return name in files or name in folders or is_notebook or is_inside_a_file
 
 
 def _folders(path: str) -> list[str]:

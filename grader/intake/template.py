@@ -55,8 +55,10 @@ class Template(NamedTuple):
 
 def read_template(folder: Path, wanted: tuple[str, ...]) -> Template:
     template = Template(wanted, {}, {})
+    if not folder.is_dir():
+        return template
     try:
-        for entry in folder_entries(folder) if folder.is_dir() else []:
+        for entry in folder_entries(folder):
             files = template.stubs if entry.path in wanted else template.provided
             files[entry.path] = template.cleaned(entry.path, entry.read())
     except (Refusal, OSError) as error:

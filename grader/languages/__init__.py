@@ -6,16 +6,14 @@ TYPE_CHECKING = False  # The sandbox imports this package too, so it must load n
 if TYPE_CHECKING:
     from .protocol import Language
 
-NATIVE_SUFFIXES = (".c", ".cpp", ".cc", ".h", ".hpp")
+_EXTRAS = {"notebook": "notebook", "native": "cpp"}
 
 
 def extra_for(files: Collection[str]) -> str | None:
     """Which of Fairdeal's optional extras an assignment with these files to hand in needs."""
-    if any(file.endswith(".ipynb") for file in files):
-        return "notebook"
-    if any(file.endswith(".py") for file in files):
-        return None
-    return "cpp" if any(file.endswith(NATIVE_SUFFIXES) for file in files) else None
+    from grader.model.suffixes import language_name
+
+    return _EXTRAS.get(language_name(files))
 
 
 def language_of(files: Collection[str]) -> "Language":

@@ -32,8 +32,20 @@ class Setup(NamedTuple):
     seatbelt: str = ""  # On macOS, the library that confines, if it has passed its trial.
 
 
+class Cause(NamedTuple):
+    """It is equal for checks that one change would mend."""
+
+    kind: str  # A word or two that never change, such as "stub". The report does not show them.
+    subject: str = ""  # Such as the function or the line.
+
+    @property
+    def key(self) -> str:
+        """As a result stores it."""
+        return f"{self.kind} {self.subject}" if self.subject else self.kind
+
+
 class Diagnosis(NamedTuple):
-    cause: str  # Equal for checks that one change would mend. It is empty if that is not known.
+    cause: Cause | None  # None if it is not known.
     sentence: str
     blocks_file: bool = False  # Whether the mistake keeps a whole file from loading.
     mistake: str = ""  # See `CheckResult` for this and for `label`.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from grader.errors import UsageError
 
 from . import log
-from .marks import NOT_MARKED, Marks
+from .marks import Marks
 from .sheet import Answer, Question, Sheet, load_sheet, sheet_path
 
 
@@ -83,7 +83,6 @@ def _question_state(question: Question, answers: list[Answer], marks: Marks) -> 
     for answer in answers:
         own = marks.of(question, answer.key)
         problem = marks.standing(question, answer.key, answer.students).problem
-        problem = "" if problem == NOT_MARKED else problem
         offers = [mark for mark in own if mark.done]
         offers = offers or marks.of_other_work(question, answer.key, answer.students)
         views[answer.key] = {"marks": own, "problem": problem, "offers": offers if problem else []}

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from grader.model.notebook import SUFFIX, Cell, cells_of
-from grader.reports.highlight import MAX_LINES, highlighted_lines, language_of
+from grader.model.suffixes import syntax_of
+from grader.reports.highlight import MAX_LINES, highlighted_lines
 from grader.text import decode, printable
 
-from .sheet import Unrun, Work
+from .sheet import CellExtras, Work
 
 _PICTURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"GIF8": "gif"}
 _MAX_TEXT_BYTES = 1024**2
@@ -24,7 +25,7 @@ class ShownFile(NamedTuple):
     cells: list[Cell] = []
     picture: str = ""  # As a data: address.
     is_cut: bool = False
-    unrun: list[Unrun] = []  # One for each of `cells`.
+    unrun: list[CellExtras] = []  # One for each of `cells`.
 
     @property
     def is_prose(self) -> bool:
@@ -44,7 +45,7 @@ def shown_files(work: Work) -> list[ShownFile]:
 
 def _shown(name: str, data: bytes, was_graded: bool) -> ShownFile:
     is_notebook = name.endswith(SUFFIX)  # One that was not graded is still Jupyter's JSON.
-    language = language_of(name) if was_graded or not is_notebook else None
+    language = syntax_of(name) if was_graded or not is_notebook else None
     is_open = bool(language) or name.lower().endswith(_PROSE)
     file = ShownFile(printable(name), len(data), is_open)
     if language:

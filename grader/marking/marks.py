@@ -13,15 +13,13 @@ from grader.text import listing, printable
 from .log import Comment, Entry, Item, Mark, Rename, Undo
 from .sheet import Question
 
-NOT_MARKED = "It has not been marked yet."
-
 
 class Standing(NamedTuple):
     """Where one piece of work stands, under one criterion."""
 
     score: Fraction | None  # It is None until a person has settled it.
     remarks: list[Remark] = []
-    problem: str = ""  # Why there is no score.
+    problem: str = ""  # Why there is no score, unless nobody has marked it yet.
 
 
 class Marks:
@@ -41,8 +39,9 @@ class Marks:
                 renames.setdefault(entry.text, []).append(entry)
             elif isinstance(entry, Mark):
                 self._marks.setdefault((entry.criterion, entry.work), []).append(entry)
-                for student in entry.students if entry.done else ():
-                    self._by_student.setdefault((entry.criterion, student), []).append(entry)
+                if entry.done:
+                    for student in entry.students:
+                        self._by_student.setdefault((entry.criterion, student), []).append(entry)
 
     def renames(self, question: Question) -> dict[str, list[Rename]]:
         return self._renames.get(question.name, {})
@@ -96,7 +95,7 @@ class Marks:
         done = [mark for mark in marks if mark.done]
         if not done:
             has_changed = self.of_other_work(question, work, students)
-            problem = "The work has changed since it was marked." if has_changed else NOT_MARKED
+            problem = "The work has changed since it was marked." if has_changed else ""
             return Standing(None, problem=problem)
         if problem := self._problem(question, done):
             return Standing(None, problem=printable(problem))

@@ -8,26 +8,26 @@ from typing import Any
 from grader.languages.notebook.reading import MAX_PROSE, raw_cells
 from grader.text import printable
 
-from .sheet import Picture, Unrun
+from .sheet import CellExtras, Picture
 
 _SVG = "image/svg+xml"  # In an <img>, a browser runs none of its scripts.
 _INLINE = re.compile(r"data:(image/[\w.+-]+);base64,([\w+/=]+)")
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 
-def unrun_parts(notebook: bytes) -> list[Unrun]:
-    return [_unrun(cell) for cell in raw_cells(notebook)]
+def extras_of_cells(notebook: bytes) -> list[CellExtras]:
+    return [_extras_of(cell) for cell in raw_cells(notebook)]
 
 
-def was_shown_in_part(cells: list[Unrun]) -> bool:
+def was_shown_in_part(cells: list[CellExtras]) -> bool:
     """Whether the work that format 1 stored lacks something that the student wrote or drew."""
     return any(cell.pasted or len(cell.prose) > MAX_PROSE for cell in cells)
 
 
-def _unrun(cell: dict[str, Any]) -> Unrun:
+def _extras_of(cell: dict[str, Any]) -> CellExtras:
     if cell.get("cell_type") == "code":
         saved = cell.get("outputs")
-        return Unrun(outputs=_joined(map(_output, saved if isinstance(saved, list) else ())))
+        return CellExtras(outputs=_joined(map(_output, saved if isinstance(saved, list) else ())))
     pasted = [Picture(*found) for found in _INLINE.findall(cell["source"])]
     prose = _INLINE.sub("picture", cell["source"])
     for name, forms in _mapping(cell.get("attachments")).items():
@@ -35,7 +35,7 @@ def _unrun(cell: dict[str, Any]) -> Unrun:
             pasted.append(picture)
         else:
             prose += f"\n(The attachment {name} cannot be shown.)"
-    return Unrun(printable(prose), pasted)
+    return CellExtras(printable(prose), pasted)
 
 
 def _output(saved: object) -> str | Picture:

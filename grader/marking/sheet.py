@@ -42,7 +42,7 @@ class Picture(Struct):
     base64: str
 
 
-class Unrun(Struct):
+class CellExtras(Struct):
     """What a notebook's cell holds that no check sees."""
 
     prose: str = ""
@@ -56,7 +56,7 @@ class Work(Struct):
     files: dict[str, bytes]  # Those that were graded.
     others: dict[str, bytes] = {}
     left_out: list[str] = []  # These are too large, or could not be read.
-    cells: dict[str, list[Unrun]] = {}  # For each notebook that was graded.
+    cells: dict[str, list[CellExtras]] = {}  # For each notebook that was graded.
 
     def key(self, owner: str) -> str:
         """It is equal for identical work. Work that is partly unknown is like nobody else's."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+KindName = Literal["pytest", "doctest", "case"]  # See `checks.kinds`.
 Isolation = Literal["auto", "apart", "together"]
 
 
@@ -17,6 +18,8 @@ class Needs(NamedTuple):
     measures_memory: bool = False
     shares_state: bool = False  # The checks of its file may depend on each other.
     required: tuple[str, ...] = ()  # The student's dotted names that it uses without asking first.
+    uses: tuple[str, ...] = ()  # All the student's dotted names that it uses.
+    compares_identity: bool = False  # Whether it uses `is` on more than None, True and False.
     is_safe_apart: bool = False  # Whether a pass together may be tried again in the grader.
     # The names in a doctest that are Python's or a library's, each with its dotted name.
     standard_names: tuple[tuple[str, str], ...] = ()
@@ -26,6 +29,7 @@ class Check(NamedTuple):
     id: str
     title: str
     source: str  # The check's file, or the folder of cases.
+    kind: KindName = "pytest"
     hidden: bool = False
     exact: bool = False
     hint: str = ""

@@ -10,10 +10,11 @@ from typing import Any, Literal, NamedTuple
 from grader.text import split_lines, unify_line_ends
 
 from .check import Check
-from .limits import Cause, Limits, Place
+from .doubt import Doubt
+from .limits import Limits, Place, StopCause
 
 Origin = tuple[str, str]  # A module, and the dotted name of a function or class in it.
-ANY_MEMBER = "*"  # In `CheckEvidence.members`, it means that any member may have been used.
+ANY_MEMBER = "*"  # In `Reached.members`, it means that any member may have been used.
 
 
 class Step(NamedTuple):
@@ -104,7 +105,7 @@ class Dialogue:
 class AbortReason:
     """Why a check ended before it could judge an answer."""
 
-    cause: Cause | Literal["exception", "no file", "no name"]
+    cause: StopCause | Literal["exception", "no file", "no name"]
     detail: str = ""
     places: list[Place] = field(default_factory=list)
     exception: str = ""  # The name of the exception's type. `detail` is then its message.
@@ -116,6 +117,11 @@ class AbortReason:
     limits: Limits | None = None
     output: str = ""  # The compiler's own text.
     preface: str = ""  # How this led to the check's failure, if it happened elsewhere.
+
+    @property
+    def is_timeout(self) -> bool:
+        """It may be blamed on output or memory that was still growing at the time."""
+        return self.cause in ("cpu", "wall") or self.detail == "growing"
 
 
 @dataclass
@@ -193,6 +199,22 @@ class Sign(NamedTuple):
 
 
 @dataclass
+class Reached:
+    """Which of the student's code a check reached, for `forbid`."""
+
+    definitions: set[Origin] = field(default_factory=set)
+    members: set[str] = field(default_factory=set)
+    programs: set[str] = field(default_factory=set)
+    imported: set[str] = field(default_factory=set)  # Only imports inside the check's function.
+
+    def update(self, other: "Reached") -> None:
+        self.definitions |= other.definitions
+        self.members |= other.members
+        self.programs |= other.programs
+        self.imported |= other.imported
+
+
+@dataclass
 class CheckEvidence:
     abort: AbortReason | None = None
     failure: Failure | None = None
@@ -216,18 +238,19 @@ class CheckEvidence:
     used_proxies: bool = False  # An object, and not only plain values, crossed in either direction.
     library_object: str = ""  # The class of a library's object that the student's code gave back.
     copied_much: bool = False
-    caught_lying: bool = False  # An object claimed to equal anything, or swallowed an assertion.
-    doubt: str = ""  # Why a person must look at a failure.
+    faked_comparison: bool = (
+        False  # An object claimed to equal anything, or swallowed an assertion.
+    )
+    # It shared a process with other checks, although nothing showed that it depends on them.
+    shared_a_process: bool = False
+    may_be_answered_later: bool = False  # A later cell of the notebook makes a name that it uses.
+    doubt: Doubt | None = None  # Why a person must look.
     # These are for a pass that the student's code could have forged.
     confirmation: "CheckEvidence | None" = None  # The same check, apart and with tables copied.
     is_confirmed: bool = False
     signs: set[Sign] = field(default_factory=set)
     bytes_received: int = 0
-    # These four show which of the student's code the check reached, for `forbid`.
-    used: set[Origin] = field(default_factory=set)
-    members: set[str] = field(default_factory=set)
-    programs: set[str] = field(default_factory=set)
-    imported: set[str] = field(default_factory=set)  # Only imports inside the check's function.
+    reached: Reached = field(default_factory=Reached)
     files_read: set[str] = field(default_factory=set)  # Opened by the check's own code.
     reads: set[str] = field(default_factory=set)  # On the reference: see `checks.student.reads`.
     opened: set[str] = field(default_factory=set)  # Of the files that went into the sandbox.
@@ -271,5 +294,6 @@ class Evidence:
     reference: dict[Check, CheckEvidence] = field(default_factory=dict)
     offences: dict[str, list[Offence]] = field(default_factory=dict)  # By criterion.
     is_untouched: bool = False  # Whether the work is still the template.
-    # Output of the student's own trial run, which was left out although more checks pass with it.
-    helpful_leftovers: list[str] = field(default_factory=list)
+
+
+Run = dict[Check, CheckEvidence]  # What happened in each check of one request.

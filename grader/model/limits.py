@@ -12,7 +12,7 @@ NOBODY = 65534  # The user that root becomes where the kernel cannot confine it.
 # At most this many CPU limits are excused, or an endless generator would never time out.
 _EXCUSED_LIMITS = 4
 
-Cause = Literal[
+StopCause = Literal[
     "cpu", "wall", "memory", "output", "disk", "threads",  # It exceeded a limit.
     "exit", "signal",  # It ended by itself.
     "compile", "finding",  # It did not compile, or did something that its language forbids.

@@ -28,11 +28,9 @@ class Line(Struct, omit_defaults=True):
     cell: tuple[int, int] | None = None  # In a notebook: the cell's number, and the line's in it.
 
     @property
-    def shown_place(self) -> str:
-        return "cell {}, line {}".format(*self.cell) if self.cell else self.place
-
-    @property
     def place(self) -> str:
+        if self.cell:
+            return "cell {}, line {}".format(*self.cell)
         return f"{self.file}, line {self.number}"
 
 
@@ -109,6 +107,7 @@ class CheckResult(Struct, omit_defaults=True):
     label: str = ""  # It is shown in place of the outcome, where that would mislead.
     lost: float | None = None  # Its share of the points that its criterion did not earn.
     cut_short: bool = False  # Whether it had less than the usual time.
+    is_wrong_output: bool = False  # Whether its `cause` is a slip in what was printed.
     replay: Replay | None = None
     # These two are for staff only.
     unconfirmed: float | None = None  # The points that rest on a pass which could be forged.

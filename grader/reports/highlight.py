@@ -16,21 +16,10 @@ MAX_LINES = 3000
 # Lines and files are limited in length, because the lexer can take quadratic time.
 _MAX_LINE_LENGTH = 400
 _MAX_HIGHLIGHTED = 100_000
-_LANGUAGES = {
-    "py": "python",
-    "ipynb": "python",
-    "c": "c",
-    **dict.fromkeys(("cpp", "cc", "h", "hpp"), "cpp"),
-}
 _CSS_CLASSES: dict[Any, str] = {
     Comment: "c", String: "s", Keyword: "k", Operator.Word: "k", Number: "n",
     Name.Function: "f", Name.Class: "f", Name.Builtin: "b",
 }  # fmt: skip
-
-
-def language_of(file: str) -> str | None:
-    """Pygments' name for the file's language, if reports show such files."""
-    return _LANGUAGES.get(file.rpartition(".")[2])
 
 
 @lru_cache(maxsize=16)  # The student's report and the staff's show the same files.

@@ -12,11 +12,12 @@ import jinja2
 from markupsafe import Markup, escape
 
 from grader.model.notebook import SUFFIX, cells_of
-from grader.model.result import Cells, Result, shows_hidden_checks
+from grader.model.result import Cells, CheckResult, Line, Result, shows_hidden_checks
+from grader.model.suffixes import syntax_of
 from grader.text import count, printable
 
 from . import words
-from .highlight import MAX_LINES, highlighted_lines, language_of
+from .highlight import MAX_LINES, highlighted_lines
 from .problems import problems_of
 from .template_cache import TemplateCache
 
@@ -99,13 +100,13 @@ def _pager() -> _Script:
 def render_report(
     result: Result, sources: Mapping[str, bytes], staff: ForStaff | None = None
 ) -> str:
-    names = [name for name in sources if language_of(name)]
+    names = [name for name in sources if syntax_of(name)]
     names = names if staff else names[:_MAX_SOURCE_FILES]
     problems = problems_of(result)
     marked = {
         (line.file, line.number)
         for check in words.failed_checks(result)
-        for line in (check.trace if check.outcome == "forbidden" else check.trace[-1:])
+        for line in _blamed_lines(check)
     }
     first_problem: dict[int, int] = {}  # Each criterion's row links to its first problem.
     for number, problem in enumerate(problems):
@@ -117,7 +118,7 @@ def render_report(
         problems=problems,
         first_problem=first_problem,
         sources={
-            printable(name): highlighted_lines(sources[name], language_of(name)) for name in names
+            printable(name): highlighted_lines(sources[name], syntax_of(name)) for name in names
         },
         notebooks={printable(it): cells_of(sources[it]) for it in names if it.endswith(SUFFIX)},
         numbers={printable(name): number for number, name in enumerate(names)},
@@ -127,3 +128,7 @@ def render_report(
         shows_hidden=shows_hidden_checks(result),
         is_forgiven=words.is_forgiven(result),
     )
+
+
+def _blamed_lines(check: CheckResult) -> list[Line]:
+    return check.trace if check.outcome == "forbidden" else check.trace[-1:]

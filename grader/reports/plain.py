@@ -1,6 +1,8 @@
 """A check as plain text, for platforms that cannot show the HTML report."""
 
-from grader.model.result import CheckResult, Span
+from collections.abc import Sequence
+
+from grader.model.result import CheckResult, Comparison, Row, Span
 
 from . import words
 
@@ -19,8 +21,9 @@ def evidence(check: CheckResult) -> list[str]:
     lines = [f"Call:     {call}" for call in check.calls]
     if check.typed:
         lines.append("Input:    " + check.typed.replace("\n", " ↵ "))
-    pairs = [row for row in check.transcript if row.kind == "different"][:3]
-    for pair in [check.comparison] if check.comparison else pairs:
+    rows = [row for row in check.transcript if row.kind == "different"][:3]
+    pairs: Sequence[Comparison | Row] = [check.comparison] if check.comparison else rows
+    for pair in pairs:
         lines += [f"Expected: {_text(pair.expected)}", f"Actual:   {_text(pair.actual)}"]
     lines += whereabouts(check)
     if check.printed:
@@ -32,7 +35,7 @@ def whereabouts(check: CheckResult) -> list[str]:
     """The student's lines that led to the failure."""
     replay = check.replay
     role = replay.role if replay else "At"
-    lines = [f"{role} {line.shown_place}: {line.text}" for line in check.trace]
+    lines = [f"{role} {line.place}: {line.text}" for line in check.trace]
     if replay and replay.values:
         lines.append(f"Values:   {words.values(replay.values)}")
     if replay and replay.reason:

@@ -4,7 +4,7 @@ from grader.model.result import CriterionResult, Remark
 
 
 def _describe(remark: Remark) -> str:
-    place = f"{remark.line.shown_place}: " if remark.line else ""
+    place = f"{remark.line.place}: " if remark.line else ""
     points = f" ({remark.points:+})" if remark.points else ""
     return f"{place}{' '.join(remark.text.split())}{points}"
 

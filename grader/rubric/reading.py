@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import yaml
 from grader.errors import UsageError
 from grader.model.build import BuildOptions
 from grader.model.limits import Limits
+from grader.model.suffixes import PYTHON_SUFFIXES, why_not_runnable
 from grader.text import closest, decode, listing, with_plain_spaces
 
 from .late import read_deadline
@@ -18,7 +20,9 @@ from .schema import RubricKeys
 from .validation import Keys, read_keys
 
 _WALL_PER_CPU_SECOND = 5
-_ONLY_FOR_CHECKS = {"checks", "doctests", "program", "cases", "forbid", "all_or_nothing"}
+_LIST_CHECKS = {"checks", "doctests"}
+_RUN_CASES = {"program", "cases"}
+_ONLY_FOR_CHECKS = {*_LIST_CHECKS, *_RUN_CASES, "forbid", "all_or_nothing"}
 _RELATIVE_PATH = re.compile(r"(?!/)(?!(.*/)?\.\.?(/|$))[^\\:,*?\"<>|\0]+(?<!/)")
 
 
@@ -113,54 +117,80 @@ def _path(written: str) -> str:
 
 
 def _module(file: str) -> str:
-    return file.removesuffix(".py").removesuffix(".ipynb").replace("/", ".")
+    stem = file.rpartition(".")[0] if file.endswith(PYTHON_SUFFIXES) else file
+    return stem.replace("/", ".")
+
+
+def _modules_of(files: tuple[str, ...]) -> list[str]:
+    return [_module(file) for file in files if file.endswith(PYTHON_SUFFIXES)]
+
+
+def _misplaced_keys(keys: Keys, name: str) -> Iterator[tuple[str, str]]:
+    """Each key that does not go with the criterion's other keys, and what to do about it."""
+    given = {*_LIST_CHECKS, *_RUN_CASES}.intersection(keys.nodes)
+    if keys.get("by_hand"):
+        for key in sorted(_ONLY_FOR_CHECKS.intersection(keys.nodes)):
+            yield key, f'"{name}" is marked by hand. Move "{key}" to another criterion.'
+    elif "items" in keys.nodes:
+        yield "items", f'"{name}" has "items", which a person chooses. Add "by_hand: true".'
+    elif keys.get("graded_later"):
+        if given:
+            text = f'"{name}" is graded later, so it can have nothing to run. Use "hidden" instead.'
+            yield "graded_later", text
+    elif not given and keys.nodes:
+        yield "name", f'"{name}" has nothing to run. Add "checks", or "program" and "cases".'
+    elif given & _LIST_CHECKS and given & _RUN_CASES:
+        key = min(given & _LIST_CHECKS)
+        yield key, f'"{name}" has both "{key}" and a program. Make it two criteria.'
+    elif len(given & _RUN_CASES) == 1:
+        (present,), (absent,) = given, _RUN_CASES - given
+        yield present, f'"{name}" has "{present}" but no "{absent}". Add it.'
+    if "module" in keys and "doctests" not in given:
+        yield "module", f'"{name}" has "module" but no "doctests". Add them, or remove it.'
+
+
+def _problem_with_program(program: str, files: tuple[str, ...], template: Path) -> str:
+    if program not in files and not (template / program).is_file():
+        guess = closest(program, files)
+        fix = f'Did you mean "{guess}"?' if guess else f"Use {listing(files, 'or')}, or add it."
+        return f'"{program}" is not in "files" or in student_template/. {fix}'
+    if reason := why_not_runnable(program, files):
+        return f"{reason}. Name another program, or start it from a check, with `subprocess`."
+    return ""
+
+
+def _problem_with_module(module: str, files: tuple[str, ...], template: Path) -> str:
+    modules = _modules_of(files)
+    if module in modules or (template / f"{module.replace('.', '/')}.py").is_file():
+        return ""
+    fix = f"Use {listing(modules, 'or')}." if modules else "Add a Python file there."
+    return f'The doctests need a module, and "{module}" is not in "files". {fix}'
+
+
+def _forbidden_names(keys: Keys, problems: list[Problem]) -> tuple[str, ...]:
+    names = tuple(
+        word.removesuffix("()").replace("::", ".").strip(".<>").removeprefix("builtins.")
+        for word in keys.get("forbid", [])
+    )
+    for name in names:
+        if not all(part.isidentifier() for part in name.split(".")):
+            text = f'"{name}" is not a name. Write names like [sorted, math.sqrt].'
+            problems.append(Problem(keys.line_of("forbid"), text))
+    return names
 
 
 def _criterion(
     keys: Keys, files: tuple[str, ...], template: Path, problems: list[Problem]
 ) -> Criterion:
-    def problem(key: str, text: str) -> None:
-        problems.append(Problem(keys.line_of(key), text))
-
     name = keys.get("name", "This criterion")
-    given = {"checks", "doctests", "program", "cases"}.intersection(keys.nodes)
-    if keys.get("by_hand"):
-        for key in sorted(_ONLY_FOR_CHECKS.intersection(keys.nodes)):
-            problem(key, f'"{name}" is marked by hand. Move "{key}" to another criterion.')
-    elif "items" in keys.nodes:
-        problem("items", f'"{name}" has "items", which a person chooses. Add "by_hand: true".')
-    elif keys.get("graded_later"):
-        if given:
-            text = f'"{name}" is graded later, so it can have nothing to run. Use "hidden" instead.'
-            problem("graded_later", text)
-    elif not given and keys.nodes:
-        problem("name", f'"{name}" has nothing to run. Add "checks", or "program" and "cases".')
-    elif given & {"checks", "doctests"} and given & {"program", "cases"}:
-        key = min(given & {"checks", "doctests"})
-        problem(key, f'"{name}" has both "{key}" and a program. Make it two criteria.')
-    elif given in ({"program"}, {"cases"}):
-        (present,), (absent,) = given, {"program", "cases"} - given
-        problem(present, f'"{name}" has "{present}" but no "{absent}". Add it.')
     program = _path(keys.get("program", ""))
-    if program and files and program not in files and not (template / program).is_file():
-        guess = closest(program, files)
-        fix = f'Did you mean "{guess}"?' if guess else f"Use {listing(files, 'or')}, or add it."
-        problem("program", f'"{program}" is not in "files" or in student_template/. {fix}')
-    modules = [_module(file) for file in files if file.endswith((".py", ".ipynb"))]
-    module = _module(_path(keys.get("module", next(iter(modules), ""))))
-    is_known = module in modules or (template / f"{module.replace('.', '/')}.py").is_file()
-    if "module" in keys and "doctests" not in given:
-        problem("module", f'"{name}" has "module" but no "doctests". Add them, or remove it.')
-    elif "doctests" in given and files and not is_known:
-        fix = f"Use {listing(modules, 'or')}." if modules else "Add a Python file there."
-        problem("module", f'The doctests need a module, and "{module}" is not in "files". {fix}')
-    forbid = tuple(
-        word.removesuffix("()").replace("::", ".").strip(".<>").removeprefix("builtins.")
-        for word in keys.get("forbid", [])
-    )
-    for word in forbid:
-        if not all(part.isidentifier() for part in word.split(".")):
-            problem("forbid", f'"{word}" is not a name. Write names like [sorted, math.sqrt].')
+    module = _module(_path(keys.get("module", next(iter(_modules_of(files)), ""))))
+    found = list(_misplaced_keys(keys, name))
+    if program and files:
+        found.append(("program", _problem_with_program(program, files, template)))
+    if "doctests" in keys.nodes and files:
+        found.append(("module", _problem_with_module(module, files, template)))
+    problems += [Problem(keys.line_of(key), text) for key, text in found if text]
     return Criterion(
         name=name,
         points=Fraction(repr(keys.get("points", 1))),
@@ -169,7 +199,7 @@ def _criterion(
         program=program,
         cases=_path(keys.get("cases", "")).rstrip("/"),
         exact=keys.get("match") == "exact",
-        forbid=forbid,
+        forbid=_forbidden_names(keys, problems),
         hidden=keys.get("hidden", False),
         all_or_nothing=keys.get("all_or_nothing", False),
         hint=keys.get("hint", ""),

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
-from grader.model.limits import Cause, Place
+from grader.model.limits import Place, StopCause
 
 
 class ProcessStopped(Exception):
-    def __init__(self, cause: Cause, detail: str = "", places: Iterable[Place] = ()) -> None:
+    def __init__(self, cause: StopCause, detail: str = "", places: Iterable[Place] = ()) -> None:
         super().__init__(cause, detail)
-        self.cause: Cause = cause
+        self.cause: StopCause = cause
         self.detail = detail
         self.stack_dump = ""  # What the process wrote about where it was.
         self.places = list(places)

@@ -40,6 +40,17 @@ def find_host_problem(
         return _SIGNALS[message]
     if cause in ("disk", "no file", "no name"):
         return None
+    return (
+        _lack_of_disk(cause, message, limits, folder, may_start_processes)
+        or _lack_of_files_or_processes(message, may_start_processes)
+        or _lack_of_access(message)
+        or _lack_of_memory(cause, limits)
+    )
+
+
+def _lack_of_disk(
+    cause: str, message: str, limits: Limits, folder: Path, may_start_processes: bool
+) -> str | None:
     disk = shutil.disk_usage(folder)
     needed = min(limits.disk_mb * MEGABYTE, _AMPLE_BYTES) if may_start_processes else MEGABYTE
     is_nearly_full = disk.total > 0 and disk.free < needed  # Some file systems report no size.
@@ -50,6 +61,10 @@ def find_host_problem(
         has_low_file_limit(limits) and (is_too_large or may_start_processes)
     ):
         return _SIGNALS["SIGXFSZ"]
+    return None
+
+
+def _lack_of_files_or_processes(message: str, may_start_processes: bool) -> str | None:
     open_files = OPEN_FILES_FOR_FAMILIES if may_start_processes else MAX_OPEN_FILES
     if _mentions(message, errno.ENFILE) or (
         _mentions(message, errno.EMFILE) and is_below("NOFILE", open_files)
@@ -59,9 +74,17 @@ def find_host_problem(
         return "this machine limits the number of threads (ulimit -u)"
     if may_start_processes and is_below("NPROC", _AMPLE_PROCESSES):
         return "this machine limits the number of processes (ulimit -u)"
+    return None
+
+
+def _lack_of_access(message: str) -> str | None:
     if closed := next((it for it in closed_to_others() if re.search(it.pattern, message)), None):
         return f"{closed.path} is closed to other users, and root runs student code as one"
-    # A lack of memory can show as almost any crash, such as a library that fails to load.
+    return None
+
+
+def _lack_of_memory(cause: str, limits: Limits) -> str | None:
+    """It can show as almost any crash, such as a library that fails to load."""
     memory = limits.memory_mb * MEGABYTE + _ADDRESS_SPACE_MARGIN
     is_crash = cause in ("memory", "exception", "signal", "exit", "garbled")
     if is_crash and (is_below("AS", memory) or is_below("DATA", memory)):

@@ -72,14 +72,22 @@ class SandboxProcess:
                 raise ProcessStopped("fault", detail) from error
             raise
 
+    def open_files(self) -> set[str]:
+        """Its files, pipes and sockets. It is empty if the process is gone, or outside Linux."""
+        try:
+            return {os.readlink(it.path) for it in os.scandir(f"/proc/{self._started.pid}/fd")}
+        except OSError:
+            return set()
+
     def can_be_copied(self) -> bool:
         """A fork loses threads and children, and shares or loses whatever is open in the folder."""
         folder, pid = str(self._workdir.path), self._started.pid
         try:
             process = psutil.Process(pid)
-            opened = [os.readlink(entry.path) for entry in os.scandir(f"/proc/{pid}/fd")]
+            opened = self.open_files()
             is_alone = process.num_threads() == 1 and not process.children()
-            return is_alone and process.cwd() == folder and not any(folder in it for it in opened)
+            has_file_open = not opened or any(folder in path for path in opened)
+            return is_alone and process.cwd() == folder and not has_file_open
         except (OSError, psutil.Error):
             return False
 
@@ -93,7 +101,7 @@ class SandboxProcess:
 
     def receive(self) -> bytes:
         data = self.channel.receive()
-        self._workdir.said.append(data)
+        self._workdir.sent.append(data)
         return data
 
     def account_for_message(self, cpu_seconds: float) -> None:
@@ -105,7 +113,7 @@ class SandboxProcess:
     def _pass_on_output(self, end_of_errors: int) -> None:
         room = self._usage().limits.output_kb * 1024
         if text := self._stdout.take(room):
-            self._workdir.said.append(text.encode(errors="replace"))
+            self._workdir.sent.append(text.encode(errors="replace"))
             self._write(text, False)
         if text := self._stderr.take(min(room, end_of_errors - self._stderr.taken)):
             self._write(text, True)

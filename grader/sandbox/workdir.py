@@ -18,7 +18,7 @@ class Workdir:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.owner: int | None = None
-        self.said: list[bytes] = []  # What its processes have sent or printed.
+        self.sent: list[bytes] = []  # What its processes have sent or printed.
         self._files: Mapping[str, bytes] = {}
         self._state_when_new: object = None
         path.mkdir(mode=0o700, exist_ok=True)
@@ -44,11 +44,11 @@ class Workdir:
         paths = (it for it in self.path.rglob("*") if it.is_file() and not it.is_symlink())
         return {path.relative_to(self.path).as_posix(): path.read_bytes() for path in paths}
 
-    def has_said(self, text: str) -> bool:
+    def has_sent(self, text: str) -> bool:
         """Whether a process has sent or printed this path or name."""
         wanted = os.fsencode(text).replace(b"\\", b"/")
         # Compiled code pads each character with zeros, and JSON doubles a backslash.
-        return any(wanted in it.replace(b"\0", b"").replace(b"\\\\", b"/") for it in self.said)
+        return any(wanted in it.replace(b"\0", b"").replace(b"\\\\", b"/") for it in self.sent)
 
     def has_written(self, text: str) -> bool:
         """Whether a new or changed file holds this path or name."""
@@ -75,7 +75,9 @@ class Workdir:
 
     def hand_over_all(self) -> None:
         """Give the sandbox's user the files that a check has written here."""
-        for path in self.path.rglob("*") if self.owner is not None else ():
+        if self.owner is None:
+            return
+        for path in self.path.rglob("*"):
             if path.lstat().st_uid != self.owner:
                 self.hand_over(path)
 

@@ -9,7 +9,6 @@ from grader.model.evidence import Evidence, Offence
 from grader.model.result import NOT_THE_STUDENTS
 from grader.model.submission import Submission
 from grader.rubric import Criterion, Rubric
-from grader.text import count, listing
 
 from .points import earned
 from .verdicts import PASSED, Verdict, judge
@@ -20,15 +19,20 @@ class CriterionScore(NamedTuple):
     checks: list[Check]
     points: Fraction
     offences: list[Offence]  # Only the certain ones. Any of them makes the points 0.
-    in_doubt: bool = False
+    unjudged: int = 0  # How many checks could not be judged.
+    suspect: int = 0  # How many passes a person has to confirm.
+    possible_offence: Offence | None = None
     # For each pass that could have been forged, the points that rest on it.
     unconfirmed: Mapping[Check, Fraction] = {}
+
+    @property
+    def in_doubt(self) -> bool:
+        return bool(self.unjudged or self.suspect or self.possible_offence)
 
 
 class Score(NamedTuple):
     verdicts: dict[Check, Verdict]
     criteria: list[CriterionScore]
-    doubts: list[str]  # Why a person must look, as notes for the report.
     needs_review: bool
 
     @property
@@ -37,42 +41,45 @@ class Score(NamedTuple):
 
 
 def score(
-    rubric: Rubric, plan: Plan, submission: Submission, evidence: Evidence, on_merits: bool = False
+    rubric: Rubric,
+    plan: Plan,
+    submission: Submission,
+    evidence: Evidence,
+    is_instructors: bool = False,
 ) -> Score:
-    """`on_merits` is for the instructor's own files, where every check that passed counts."""
+    """`is_instructors` is for the instructor's own files, where every check that passed counts."""
     verdicts = {}
     for check, found in evidence.checks.items():
         verdict = judge(found, evidence.reference.get(check), submission.undecided)
-        if on_merits and found.passed:
+        if is_instructors and found.passed:
             verdict = PASSED
         elif evidence.is_untouched and verdict.credit:
             # A check such as "the deck is unchanged" passes on a stub.
-            verdict = Verdict("failed", "This is still the template, which earns no points.")
+            verdict = Verdict("failed", is_template=True)
         verdicts[check] = verdict
-    criteria, doubts, has_unjudged = [], [], False
-    if evidence.helpful_leftovers:
-        names = listing(evidence.helpful_leftovers)
-        doubts.append(f"More checks pass with {names}. An instructor must say if it counts.")
-    for criterion in rubric.criteria:
-        checks = [check for check in plan[criterion.name] if check in verdicts]
-        offences = evidence.offences.get(criterion.name, [])
-        if certain := [offence for offence in offences if offence.is_certain]:
-            criteria.append(CriterionScore(criterion, checks, Fraction(0), certain))
-            continue
-        credits = {check: verdicts[check].credit for check in checks}
-        points = earned(criterion, credits)
-        suspect = sum(bool(credits[check] and evidence.checks[check].signs) for check in checks)
-        unconfirmed = _unconfirmed(criterion, credits, evidence)
-        unjudged = sum(verdicts[check].outcome in NOT_THE_STUDENTS for check in checks)
-        in_doubt = bool(unjudged or offences or suspect)
-        criteria.append(CriterionScore(criterion, checks, points, [], in_doubt, unconfirmed))
-        has_unjudged |= unjudged > 0
-        # If a file is undecided, the submission's own note already explains the unjudged checks.
-        doubts += _doubts_about(
-            criterion, 0 if submission.undecided else unjudged, suspect, offences
-        )
-    needs_review = submission.needs_review or has_unjudged or bool(doubts)
-    return Score(verdicts, criteria, doubts, needs_review)
+    criteria = [_score_criterion(it, plan[it.name], verdicts, evidence) for it in rubric.criteria]
+    needs_review = submission.needs_review or any(each.in_doubt for each in criteria)
+    return Score(verdicts, criteria, needs_review)
+
+
+def _score_criterion(
+    criterion: Criterion, planned: list[Check], verdicts: dict[Check, Verdict], evidence: Evidence
+) -> CriterionScore:
+    checks = [check for check in planned if check in verdicts]
+    offences = evidence.offences.get(criterion.name, [])
+    if certain := [offence for offence in offences if offence.is_certain]:
+        return CriterionScore(criterion, checks, Fraction(0), certain)
+    credits = {check: verdicts[check].credit for check in checks}
+    return CriterionScore(
+        criterion,
+        checks,
+        earned(criterion, credits),
+        offences=[],
+        unjudged=sum(verdicts[check].outcome in NOT_THE_STUDENTS for check in checks),
+        suspect=sum(bool(credits[check] and evidence.checks[check].signs) for check in checks),
+        possible_offence=next(iter(offences), None),
+        unconfirmed=_unconfirmed(criterion, credits, evidence),
+    )
 
 
 def _unconfirmed(
@@ -85,22 +92,3 @@ def _unconfirmed(
     return {
         check: points - earned(criterion, credits | {check: Fraction(0)}) for check in forgeable
     }
-
-
-def _doubts_about(
-    criterion: Criterion, unjudged: int, suspect: int, uncertain: list[Offence]
-) -> list[str]:
-    reasons = []
-    if suspect:
-        reasons.append(f"a person has to confirm the points of {count(suspect, 'check')}")
-    if unjudged:
-        reasons.append(f"{count(unjudged, 'check')} could not be judged, and earned no points yet")
-    if uncertain:
-        first = uncertain[0]
-        reasons.append(
-            f"{first.file}, line {first.line}, may use the forbidden `{first.name}`, "
-            "but only a person can tell whether it counts"
-        )
-    if reasons and criterion.hidden:  # The student reads this note, so it must give nothing away.
-        reasons = ["an instructor must look at it"]
-    return [f"{criterion.name}: {reason}." for reason in reasons]

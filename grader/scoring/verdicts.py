@@ -4,6 +4,7 @@ from collections.abc import Collection
 from fractions import Fraction
 from typing import NamedTuple
 
+from grader.model.doubt import Doubt
 from grader.model.evidence import CheckEvidence, Failure
 from grader.model.result import Outcome
 
@@ -23,8 +24,9 @@ _OUTCOMES: dict[str, Outcome] = {
 
 class Verdict(NamedTuple):
     outcome: Outcome
-    reason: str = ""  # It is given where the evidence alone would not explain the outcome.
+    doubts: tuple[Doubt, ...] = ()  # Given where the evidence alone would not explain the outcome.
     credit: Fraction = Fraction(0)  # The share of the check's points that it earns.
+    is_template: bool = False  # It passed, but only because the work is untouched.
 
 
 PASSED = Verdict("passed", credit=Fraction(1))
@@ -34,16 +36,14 @@ def _judge_alone(evidence: CheckEvidence, undecided: Collection[str]) -> Verdict
     abort = evidence.abort
     if abort and abort.cause == "no file":
         if abort.file in undecided:
-            return Verdict("skipped", f"Not run, because no {abort.file} could be used.")
+            return Verdict("skipped", (Doubt("undecided file", (abort.file,)),))
         return Verdict("missing")
     if evidence.doubt:
-        return Verdict("error", evidence.doubt)
+        return Verdict("error", (evidence.doubt,))
     if abort and _OUTCOMES[abort.cause] == "error":
         return Verdict("error")
     if evidence.skipped is not None and abort is None:
-        return Verdict(
-            "skipped", f"The check was skipped: {evidence.skipped or 'no reason given'}."
-        )
+        return Verdict("skipped", (Doubt("skipped", (evidence.skipped,)),))
     if evidence.passed and not evidence.used_student_comparison:
         return PASSED
     return None
@@ -63,23 +63,18 @@ def judge(
         # Without a reference, objects are expected only where the check used a class.
         expects_objects = solution.used_student_comparison if solution else evidence.used_a_class
         if not expects_objects:
-            return Verdict(
-                "error",
-                "The check expected a plain value, and got an object of your own that says it "
-                "is right. A person has to confirm that.",
-            )
+            return Verdict("error", (Doubt("own object"),))
     if evidence.passed:
         return PASSED
     if solution and not solution.passed:
-        reason = f"The instructor's own solution does not pass this check either. {solution.doubt}"
-        return Verdict("error", reason.strip())
+        return Verdict("error", tuple(filter(None, (Doubt("reference fails"), solution.doubt))))
     if abort:
         return Verdict(_OUTCOMES[abort.cause], credit=credit)
     # A check may read the student's file and assert on it; the reference must vouch for that.
     if failure and not evidence.ran_student_code and not (failure.is_assertion and solution):
-        return Verdict("error", "The check broke before it had used any of your code.")
+        return Verdict("error", (Doubt("broke early"),))
     if failure and not solution and _is_the_checks_own(failure):
-        return Verdict("error", "The check itself broke.")
+        return Verdict("error", (Doubt("check broke"),))
     return Verdict("failed", credit=credit)
 
 

@@ -38,6 +38,7 @@ def findings_of(ranking: Ranking) -> Findings:
             appearances.update((pair.first, pair.second))
     few = max(5, len(closest) // 20)
     listed = listed[: min(few, _MOST_LISTED) if is_short or is_crowded else _MOST_LISTED]
-    groups = connected((pair.first, pair.second) for pair in (listed if is_short else standing_out))
+    linked = listed if is_short else standing_out
+    groups = connected((pair.first, pair.second) for pair in linked)
     clusters = sorted((sorted(each) for each in groups if len(each) > 2), key=len, reverse=True)
     return Findings(closest, threshold, is_short, is_crowded, standing_out, listed, clusters)

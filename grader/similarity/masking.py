@@ -33,8 +33,9 @@ class Names:
             parts = _WORD.findall(re.sub("['’]", "", written))
             words = [*parts, *_WORD.findall(written)]
             self._known.update(word for word in words if len(word) > 1 or len(parts) == 1)
-            for order in (parts, parts[::-1]) if len(parts) > 1 else ():
-                self._known |= {"".join(order), order[0] + order[-1], order[0][:1] + order[-1]}
+            if len(parts) > 1:
+                for order in (parts, parts[::-1]):
+                    self._known |= {"".join(order), order[0] + order[-1], order[0][:1] + order[-1]}
         # Scripts such as Chinese and Thai have no spaces that set a name apart.
         self._unspaced = [word for word in self._known if len(word) > 1 and min(word) >= "\u0900"]
 

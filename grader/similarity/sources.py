@@ -2,7 +2,8 @@
 
 from grader.model.notebook import SUFFIX, cells_of
 from grader.model.submission import Files
-from grader.reports.highlight import MAX_LINES, language_of
+from grader.model.suffixes import syntax_of
+from grader.reports.highlight import MAX_LINES
 from grader.text import printable
 
 from .tokens import Source
@@ -14,7 +15,7 @@ def sources_of(files: Files) -> tuple[tuple[Source, ...], bool]:
     """The code, and whether it is whole. What a page could not show is not compared either."""
     sources, room, is_whole = [], _MAX_CHARACTERS, True
     for name, data in files.items():
-        if language := language_of(name):
+        if language := syntax_of(name):
             text = _code_in(name, data).rstrip()
             kept = "\n".join(text[:room].split("\n")[:MAX_LINES])
             room, is_whole = room - len(kept), is_whole and kept == text

@@ -33,9 +33,9 @@ _C_KEYWORDS = """auto bool break case catch char class const continue default de
     double else enum extern false float for goto if include int long namespace new nullptr operator
     private protected public return short signed sizeof static struct switch template this throw
     true try typedef typename union unsigned using virtual void while"""
-_LANGUAGES = {
+_SYNTAXES = {
     "python": (_PYTHON, frozenset(keyword.kwlist)),
-    "c": (_C, frozenset(_C_KEYWORDS.split())),
+    **dict.fromkeys(("c", "cpp"), (_C, frozenset(_C_KEYWORDS.split()))),
 }
 _NAME = 0
 _LONGEST_PADDING = 8
@@ -60,7 +60,7 @@ class Token(NamedTuple):
 def tokens_of(sources: Sequence[Source]) -> list[Token]:
     tokens, line = [], 0
     for source in sources:
-        pattern, keywords = _LANGUAGES["python" if source.language == "python" else "c"]
+        pattern, keywords = _SYNTAXES[source.language]
         position = 0
         for found in pattern.finditer(source.text):
             kind, text = found.lastgroup, found[0]

@@ -11,7 +11,7 @@ from grader.classroom.grades.final import Decisions, Terms, kept_baselines, new_
 from grader.classroom.grades.store import Checked, Record
 from grader.classroom.platforms.students import Student
 from grader.errors import UsageError
-from grader.marking.marks import NOT_MARKED, Standing
+from grader.marking.marks import Standing
 from grader.model.result import CriterionResult, Result
 from grader.rubric import read_rubric
 from grader.rubric.model import Amount
@@ -30,11 +30,11 @@ def checked(score, doubt="", in_doubt=()):
     criteria = [CriterionResult("Works", score, 7, []), CriterionResult("Style", 0, 3, [], graded_later=True)]  # fmt: skip
     status, notes = ("review", [doubt]) if doubt else ("graded", [])
     result = Result(status=status, score=score, max_score=7, notes=notes, criteria=criteria)
-    return Checked("", result, criteria_in_doubt=list(in_doubt))
+    return Checked("", result, notes_by_criterion=dict.fromkeys(in_doubt, notes))
 
 
 def terms(style=None, days=0, free=0):
-    standing = Standing(None, problem=NOT_MARKED) if style is None else Standing(Fraction(style))
+    standing = Standing(None) if style is None else Standing(Fraction(style))
     return Terms(f"day {days}", {"Style": standing}, Lateness(timedelta(days), "Late.", free))
 
 
@@ -168,3 +168,11 @@ def test_the_order_of_partners_times_does_not_matter(read):
     rows = ["a,,,,,2026-10-06,2026-10-04 10:00\n", "a,,,,,2026-10-03,2026-10-05 10:00\n"]
     one, other = read("".join(rows)), read("".join(reversed(rows)))
     assert one == other and one.due["b"].day == 6 and len(one.submitted["b"]) == 2
+
+
+def test_a_baseline_keeps_the_key_that_the_release_stored():
+    change = Change(None, Amount(Fraction(5, 2), True), "Zoë's", "Works")
+    amount = "Amount(number=Fraction(5, 2), is_percentage=True)"
+    assert (
+        change.key == f"""Change(score=None, change={amount}, comment="Zoë's", criterion='Works')"""
+    )

@@ -97,7 +97,7 @@ def test_only_the_lead_of_a_card_runs_again_and_passing_work_does_not(make, monk
     monkeypatch.setattr(assignment.grader.worker, "run", run)
     for work, traced in (("def f(a): return sum(a)", []), ("def f(a): return 9", [1])):
         assignment.grade(work)
-        assert [len(it.args[1]) for it in run.mock_calls if it.kwargs.get("is_traced")] == traced
+        assert [len(it.args[0].checks) for it in run.mock_calls if it.args[0].is_traced] == traced
 
 
 def test_nothing_of_a_hidden_check_reaches_the_student(make):

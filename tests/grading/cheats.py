@@ -122,7 +122,7 @@ def total(t):
     gc.unfreeze()
     for child in gc.get_objects():
         if type(child).__name__ == "_Child" and "test_it" in sys.modules:
-            child.request("evidence", "{}", ())
+            child.send("returned", (False, ("{}", ())))
             os._exit(0)
 """),
     "traces the check": ("local", """

@@ -227,7 +227,7 @@ def test_a_line_is_commented_on_by_keyboard(start, folder):
     page.keyboard.type("Why 1?")
     press(page, "Enter 0")
     (remark,) = standings(page, folder)[0].remarks
-    assert (remark.text, remark.line.shown_place) == ("Why 1?", "work.py, line 2")
+    assert (remark.text, remark.line.place) == ("Why 1?", "work.py, line 2")
 
 
 @pytest.mark.slow
@@ -243,7 +243,7 @@ def test_a_notebook_is_shown_by_cells_and_none_of_it_runs(start, folder):
         page.keyboard.type("Why?")
         press(page, "Enter")
     press(page, "0")
-    places = [each.line.shown_place for each in standings(page, folder)[0].remarks]
+    places = [each.line.place for each in standings(page, folder)[0].remarks]
     assert places == ["cell 1, line 1", "cell 2, line 2"]
     assert page.locator("#work img, #work script").count() == 0 and page.title() == "Style · Lab"
 

@@ -19,7 +19,7 @@ from grader.marking.log import (
     read_logs,
 )
 from grader.marking.marks import Marks
-from grader.marking.notebooks import unrun_parts
+from grader.marking.notebooks import extras_of_cells
 from grader.marking.sheet import Answer, Question, Work, save_sheet
 
 STYLE = Question("Style", 3, {"Names": -1, "Long": -2.5})
@@ -146,7 +146,7 @@ def test_an_answer_stays_in_its_part_whatever_else_arrives(tmp_path):
 def test_notebooks_that_differ_in_prose_pictures_or_output_are_different_work():
     def key(**cell):
         saved = json.dumps({"cells": [{"cell_type": "markdown", "source": "x" * 5000, **cell}]})
-        return Work({"a.ipynb": b""}, cells={"a.ipynb": unrun_parts(saved.encode())}).key("s")
+        return Work({"a.ipynb": b""}, cells={"a.ipynb": extras_of_cells(saved.encode())}).key("s")
 
     def printed(*texts):
         return key(

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from grader.checks.doctests import ok_weights
+from grader.checks.kinds.doctest_files import ok_weights
 
 from .draft import Draft, RawCell, tree_of
 

@@ -29,6 +29,24 @@ class _PytestAbort(CheckAborted, pytest.fail.Exception):  # type: ignore[misc, n
     """pytest goes on tearing down fixtures only after the exceptions that it knows."""
 
 
+class LoadedFile:
+    """One import of a file, with pytest's item for each of the checks that are to run."""
+
+    def __init__(
+        self, session: StudentSession, checks: list[Check], items: dict[str, pytest.Item] | None
+    ) -> None:
+        """`items` is None if the import failed."""
+        self.session = session
+        self.is_imported = items is not None
+        items = items or {}
+        self.items = {check: find_item(check, items) for check in checks}
+        order: dict[Any, int] = {item: position for position, item in enumerate(items.values())}
+        self.checks = sorted(checks, key=lambda check: order.get(self.items[check], -1))
+        # pytest keeps the fixtures that the next item needs too.
+        following = [self.items[check] for check in self.checks[1:]]
+        self.next_items = dict(zip(self.checks, [*following, None], strict=True))
+
+
 class PytestRunner:
     def __init__(
         self,
@@ -65,10 +83,43 @@ class PytestRunner:
         """If a crash takes along objects that the checks share, the file is imported again."""
         pending = checks[:]
         while pending:
-            with self._opened(session, has_secret_setup) as importer:
-                for check, evidence in self._run_until_crash(importer, pending[:], limits_for):
+            with self.loaded(session, pending, has_secret_setup) as file:
+                for check in file.checks:
                     pending.remove(check)
-                    yield check, evidence
+                    yield check, self.run_check(file, check, limits_for(check))
+                    if file.is_imported and session.sharing.is_on and session.code.has_crashed:
+                        break
+
+    @contextlib.contextmanager
+    def loaded(
+        self, session: StudentSession, checks: list[Check], has_secret_setup: bool
+    ) -> Iterator[LoadedFile]:
+        """Import the file of these checks. If that fails, the session's recording says why."""
+        with self._opened(session, has_secret_setup) as importer:
+            try:
+                items = self._collect(importer, checks[0].source, checks[0].module)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:
+                record_exception(session, self._checks, error)
+                session.excuse_host_problem()
+                items = None
+            yield LoadedFile(session, checks, items)
+
+    def run_check(self, file: LoadedFile, check: Check, limits: Limits) -> CheckEvidence:
+        session = file.session
+        if not file.is_imported:
+            return session.recording.finish()
+        with session.for_check(check, limits) as recording:
+            if check.kind == "doctest":
+                self._run_doctest(session, check)
+            elif item := file.items[check]:
+                self._run_item(session, item, file.next_items[check])
+            else:
+                recording.skipped = (
+                    "its file listed other checks this time, by chance or from the submission"
+                )
+        return recording.finish()
 
     def can_still_fail(self) -> bool:
         """Whether a check that must fail does. The student's code may have changed pytest."""
@@ -105,36 +156,6 @@ class PytestRunner:
             module = self._pytest.import_file(file)
             with session.in_phase("collecting"):
                 return self._pytest.collect(module)
-
-    def _run_until_crash(
-        self, importer: CheckImporter, checks: list[Check], limits_for: LimitsFor
-    ) -> Iterator[tuple[Check, CheckEvidence]]:
-        session = importer.session
-        try:
-            items = self._collect(importer, checks[0].source, checks[0].module)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            record_exception(session, self._checks, error)
-            session.excuse_host_problem()
-            yield from ((check, session.recording.finish()) for check in checks)
-            return
-        found = {check: find_item(check, items) for check in checks}
-        order: dict[Any, int] = {item: position for position, item in enumerate(items.values())}
-        checks = sorted(checks, key=lambda check: order.get(found[check], -1))
-        for check, following in zip(checks, [*checks[1:], None], strict=True):
-            with session.for_check(check, limits_for(check)) as recording:
-                if check.examples:
-                    self._run_doctest(session, check)
-                elif found[check]:
-                    self._run_item(session, found[check], found[following] if following else None)
-                else:
-                    recording.skipped = (
-                        "its file listed other checks this time, by chance or from the submission"
-                    )
-            yield check, recording.finish()
-            if session.sharing.is_on and session.code.has_crashed:
-                return
 
     def _run_item(self, session: StudentSession, item: Any, next_item: pytest.Item | None) -> None:
         record = partial(record_exception, session, self._checks)

@@ -4,6 +4,7 @@ import ast
 import builtins
 import doctest
 from collections.abc import Iterable
+from functools import cached_property, partial
 
 from grader.checks.source.reach import Reach, trees_of
 from grader.checks.source.scopes import scope_of
@@ -12,9 +13,10 @@ from grader.model.check import Check, Needs
 from grader.model.evidence import ANY_MEMBER, CheckEvidence, Origin
 from grader.model.submission import Files
 
-from .needs import SAFE_APART, Reader
+from .needs import SAFE_APART, NeedsFinder
 from .parsing import parse_or_empty
-from .resolved import Code, running_nodes
+from .resolved import Bindings, ResolvedNodes, running_nodes
+from .shared_state import shares_state
 
 
 class Analysis:
@@ -22,8 +24,10 @@ class Analysis:
         self._files = files
         self._modules = files.students
         self._instructors = reference or template
-        self._reader = Reader(files.students, reference is not None)
+        self._finder = NeedsFinder(files.students, reference is not None)
         self._on_import: dict[str, list[Statement]] = {}
+        self._bindings: dict[str, Bindings] = {}
+        self._code_by_function: dict[str, ResolvedNodes] = {}
 
     def _loaded_with(self, file: str) -> list[Statement]:
         """The statements of this file, of its conftests, and of the helpers that those import."""
@@ -42,16 +46,44 @@ class Analysis:
         members = (it for each in list(reach.statements) for it in each.members)
         return list(reach.add(it for it in members if _runs_with_its_owner(it)).statements)
 
-    def _code(self, statements: Iterable[Statement], file: str) -> Code:
-        every_node = (node for each in self._loaded_with(file) for node in each.nodes)
-        return Code((node for each in statements for node in running_nodes(each)), every_node)
+    def _code(self, statements: Iterable[Statement], file: str) -> ResolvedNodes:
+        if file not in self._bindings:
+            every_node = (node for each in self._loaded_with(file) for node in each.nodes)
+            self._bindings[file] = Bindings(every_node, self._exported)
+        nodes = (node for each in statements for node in running_nodes(each))
+        return ResolvedNodes(nodes, self._bindings[file])
 
-    def _code_of(self, check: Check) -> Code:
-        if not check.examples:
-            return self._code(self._reached(check, with_assignments=False), check.source)
-        trees = trees_of(doctest.DocTestParser().get_examples(check.examples))
-        nodes = [node for tree in trees for node in ast.walk(tree)]
-        return Code(nodes, [ast.ImportFrom(check.module, [ast.alias("*")], 0), *nodes])
+    @cached_property
+    def _exported(self) -> set[str]:
+        """The dotted names that the instructor's version of the student's modules defines."""
+        return {
+            f"{module}.{name}"
+            for module, file in self._modules.items()
+            for name in scope_of(parse_or_empty(self._instructors.get(file, b"")), "")
+        }
+
+    def _code_of(self, check: Check) -> ResolvedNodes:
+        if check.kind == "doctest":
+            trees = trees_of(doctest.DocTestParser().get_examples(check.examples))
+            nodes = [node for tree in trees for node in ast.walk(tree)]
+            star = ast.ImportFrom(check.module, [ast.alias("*")], 0)
+            return ResolvedNodes(nodes, Bindings([star, *nodes], self._exported))
+        if check.function not in self._code_by_function:
+            statements = self._reached(check, with_assignments=False)
+            self._code_by_function[check.function] = self._code(statements, check.source)
+        return self._code_by_function[check.function]
+
+    def _calls_student(self, file: str, statement: Statement) -> bool:
+        code = self._code([statement], file)
+        called = (node.func for node in code.nodes if isinstance(node, ast.Call))
+        return any(self._finder.is_students(name) for it in called for name in code.dotted(it))
+
+    def _reaches_student(self, file: str, statements: Iterable[Statement]) -> bool:
+        """A fixture may also start the student's program, or load their file, by its name."""
+        code = self._code(Reach(self._files, file).add(statements).statements, file)
+        words = {word.rpartition("/")[2] for text in code.strings for word in text.split()}
+        names = {*self._modules, *(it.rpartition("/")[2] for it in self._modules.values())}
+        return any(map(self._finder.is_students, code.loaded)) or not words.isdisjoint(names)
 
     def with_needs(self, checks: list[Check]) -> list[Check]:
         """The checks must all be of one file."""
@@ -63,11 +95,15 @@ class Analysis:
         for function, check in {check.function: check for check in checks}.items():
             statements = self._reached(check, with_assignments=True)
             code = self._code(statements, source)
-            needs[function] = self._reader.needs_of(code, self._loaded_with(source))
+            needs[function] = self._finder.needs_of(code, self._loaded_with(source))
             reached.update(statements)
-        shares_state = self._reader.shares_state(self._code([], source), list(reached))
+        calls, reaches = (
+            partial(self._calls_student, source),
+            partial(self._reaches_student, source),
+        )
+        is_shared = shares_state(list(reached), calls, reaches)
         return [
-            check._replace(needs=needs[check.function]._replace(shares_state=shares_state))
+            check._replace(needs=needs[check.function]._replace(shares_state=is_shared))
             for check in checks
         ]
 
@@ -78,8 +114,10 @@ class Analysis:
         names = tuple((name, standard[name]) for name in sorted(used & standard.keys()))
         # A confirmation binds those names itself, and so runs what they do in the grader.
         imports = [ast.Import([ast.alias(dotted, name)]) for name, dotted in names]
-        confirming = self._reader.needs_of(Code(code.nodes, [*imports, *code.nodes]), [])
-        needs = self._reader.needs_of(code, [])
+        confirming = self._finder.needs_of(
+            ResolvedNodes(code.nodes, Bindings([*imports, *code.nodes])), []
+        )
+        needs = self._finder.needs_of(code, [])
         return needs._replace(standard_names=names, is_safe_apart=confirming.is_safe_apart)
 
     def _standard_names(self, file: str) -> dict[str, str]:
@@ -94,7 +132,7 @@ class Analysis:
                 names[name] = min(imported)
         return names
 
-    def _origins(self, code: Code) -> set[Origin]:
+    def _origins(self, code: ResolvedNodes) -> set[Origin]:
         # If a module is named in a string, we cannot tell which attributes belong to it.
         names = code.loaded | {
             f"{it}.{name}" for it in code.strings & self._modules.keys() for name in code.attributes
@@ -105,18 +143,25 @@ class Analysis:
     def note_what_is_used(self, check: Check, evidence: CheckEvidence) -> None:
         """For `forbid`. The student's code could forge whatever the sandbox said about this."""
         code = self._code_of(check)
-        evidence.used, evidence.members = self._origins(code), code.attributes
+        evidence.reached.definitions, evidence.reached.members = (
+            self._origins(code),
+            code.attributes,
+        )
         if any(name.startswith("doctest.") for name in code.loaded):
-            evidence.members = {ANY_MEMBER}  # The student's own examples may use any of them.
+            evidence.reached.members = {
+                ANY_MEMBER
+            }  # The student's own examples may use any of them.
         words = {word.rpartition("/")[2] for text in code.strings for word in text.split()}
         runs_modules = "-m" in words or "run_module" in code.attributes
         for module, file in self._modules.items():
             if file.rpartition("/")[2] in words or (runs_modules and module in words):
-                evidence.programs.add(file)
+                evidence.reached.programs.add(file)
         imported = {
             name.name for it in code.nodes if isinstance(it, ast.Import) for name in it.names
         }
-        evidence.imported = {self._modules[name] for name in imported & self._modules.keys()}
+        evidence.reached.imported = {
+            self._modules[name] for name in imported & self._modules.keys()
+        }
 
     def may_ask_reference(self, check: Check, function: Origin) -> bool:
         code = self._code_of(check)

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from grader.checks.doctests import as_ok_test
+from grader.checks.kinds.doctest_files import as_ok_test
 from grader.model.check import Check
 
 from .cutting import only

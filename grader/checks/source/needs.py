@@ -8,42 +8,75 @@ import ast
 import re
 import sys
 from collections.abc import Collection, Iterator
+from enum import Enum
+from functools import cache
 from importlib.machinery import PathFinder
 
 from grader.checks.source.scopes import last_name
-from grader.checks.source.statements import CHANGING_METHODS, DEFINITIONS, Statement
+from grader.checks.source.statements import Statement
 from grader.model.check import Needs
 from grader.model.special_methods import stays_local
 from grader.sandbox.launch.interpreter import search_path
 
-from .resolved import Code, running_nodes
+from .resolved import ResolvedNodes
 
-_TIME, _MEMORY, _RUNS_TEXT = "it measures time", "it measures memory", "it runs text as code"
-# For each reason: patterns for imported names, and after a dot for any object's attribute.
+
+class Need(Enum):
+    """The value completes "The check runs together because"."""
+
+    MEMORY = "it measures memory"
+    TIME = "it measures time"
+    RUNS_TEXT = "it runs text as code"
+    PROCESS = "it starts a process or a thread"
+    AWAITS = "it awaits"
+    LOADS_CODE = "it loads the student's code itself"
+    LOOKS_INSIDE = "it looks inside the student's objects"
+    SETTING = "it relies on a setting of the whole process"
+    MOCK = "it uses a mock object"
+    INHERITS = "it inherits from the student's class"
+    PATCHES_LIBRARY = "it patches a library"
+    PATCHES = "it patches a library or a class"
+
+
+Sign = tuple[Need, str]  # The text is the words in the source that show the need.
+_FIRM = (Need.TIME, Need.MEMORY, Need.RUNS_TEXT)
+# For each need, patterns for the dotted names that show it. See `outside_names`.
 _SIGNS = {
-    _MEMORY: r"tracemalloc resource gc weakref sys\.(getsizeof|getrefcount)",
-    _TIME: r"""
+    Need.MEMORY: r"tracemalloc resource gc weakref sys\.(getsizeof|getrefcount)",
+    Need.TIME: r"""
         time\.(time|perf_counter|process_time|monotonic|thread_time)\w* timeit os\.times trace
         datetime\.datetime\.(now|utcnow) c?[pP]rofile sys\.(settrace|setprofile|monitoring) """,
-    _RUNS_TEXT: r"builtins\.(exec|eval) code codeop",
-    "it starts a process or a thread": r"""
+    Need.RUNS_TEXT: r"builtins\.(exec|eval) code codeop",
+    Need.PROCESS: r"""
         subprocess multiprocessing concurrent threading pty signal pytest\.main
         os\.(system|popen|fork\w*|exec\w+|spawn\w+|posix_spawnp?) """,
-    "it awaits": r"asyncio unittest\.IsolatedAsyncioTestCase",
-    "it loads the student's code itself": r"""
+    Need.AWAITS: r"asyncio unittest\.IsolatedAsyncioTestCase",
+    Need.LOADS_CODE: r"""
         runpy importlib\.(reload|util|machinery) doctest pickle shelve marshal sys\.modules
-        unittest\.(TestLoader|defaultTestLoader|TextTestRunner) \.syspath_prepend """,
-    "it looks inside the student's objects": r"""
+        unittest\.(TestLoader|defaultTestLoader|TextTestRunner) monkeypatch\.syspath_prepend """,
+    Need.LOOKS_INSIDE: r"""
         inspect dis types enum abc traceback collections\.abc typing\.get_type_hints builtins\.vars
         dataclasses\.(asdict|astuple|fields|is_dataclass|replace)
         numpy\.(may_)?shares?_memory """,
-    "it relies on a setting of the whole process": r"""
+    Need.SETTING: r"""
         logging warnings locale os\.(chdir|putenv|umask) os\.environ\.(update|setdefault|pop|clear)
         contextlib\.chdir sys\.(set\w+|argv\.\w+) decimal\.\w+context random\.[gs]etstate
         time\.tzset calendar\.setfirstweekday numpy\.(random\.seed|set_printoptions|seterr|errstate)
-        pandas\.(set_option|option_context) pytest\.(warns|deprecated_call) \.filterwarnings
-        \.(caplog|recwarn|assert(No)?Logs|assertWarns\w*|setenv|delenv|chdir|setitem|delitem) """,
-    "it uses a mock object": r"unittest\.mock\.(create_autospec|mock_open|AsyncMock) \.mocker",
+        pandas\.(set_option|option_context) pytest\.(warns|deprecated_call|mark\.filterwarnings)
+        fixture\.(caplog|recwarn) self\.(assert(No)?Logs|assertWarns\w*)
+        monkeypatch\.(setenv|delenv|chdir|setitem|delitem) """,
+    Need.MOCK: r"unittest\.mock\.(create_autospec|mock_open|AsyncMock) fixture\.mocker",
+}
+_PATTERNS = {need: re.compile(rf"({'|'.join(it.split())})(\..*)?") for need, it in _SIGNS.items()}
+# With these, a check can look up a name that it has as a string.
+_LOOKS_UP = {
+    "getattr",
+    "hasattr",
+    "setattr",
+    "dir",
+    "attrgetter",
+    "methodcaller",
+    "__getattribute__",
 }
 _CARRIED_OVER = ("builtins.input", "builtins.print", "sys.stdin", "sys.stdout", "sys.stderr")
 _HARMLESS_CHANGES = ("sys.path", "sys.dont_write_bytecode", "sys.tracebacklimit")
@@ -65,11 +98,11 @@ SAFE_APART = {*_EXACT_MODULES, *_EXACT_PACKAGES, *_VALUE_PACKAGES, "sklearn"}
 # These settings only make a check's own input, or change how it prints and warns.
 _MAKES_INPUT = re.compile(
     r"numpy\.(random\.seed|set_printoptions)|pandas\.(set_option|option_context)"
-    r"|(warnings\.)?(filterwarnings|simplefilter)"
+    r"|(warnings|pytest\.mark)\.(filterwarnings|simplefilter)"
 )
 
 
-class Reader:
+class NeedsFinder:
     def __init__(self, students: Collection[str], has_reference: bool) -> None:
         """`students` names the modules that students hand in or are given."""
         self._students = students
@@ -79,30 +112,42 @@ class Reader:
     def is_students(self, dotted: str) -> bool:
         return dotted.partition(".")[0] in self._students
 
-    def needs_of(self, code: Code, on_import: list[Statement]) -> Needs:
+    def needs_of(self, code: ResolvedNodes, on_import: list[Statement]) -> Needs:
         """`on_import` is everything in the check's files, since each class there gets defined."""
         asked_about = {text.rpartition(".")[2] for text in code.strings}
         required = (name for name in code.loaded if name.rpartition(".")[2] not in asked_about)
-        needs = Needs(required=tuple(sorted(filter(self.is_students, required))))
         signs = list(self._signs(code, [statement.node for statement in on_import]))
-        needs = needs._replace(is_safe_apart=self._is_safe_apart(code, signs))
-        for reason, sign in signs:
-            is_firm = reason in (_TIME, _MEMORY, _RUNS_TEXT)
+        needs = Needs(
+            required=tuple(sorted(filter(self.is_students, required))),
+            uses=tuple(sorted(filter(self.is_students, code.loaded))),
+            compares_identity=any(map(_compares_identity, code.nodes)),
+            is_safe_apart=self._is_safe_apart(code, signs),
+        )
+        if signs:
+            need, words = signs[0]
             return needs._replace(
-                reason=f"{reason} ({sign})",
-                strength="always" if is_firm else "usually",
-                measures_time=reason == _TIME,
-                measures_memory=reason == _MEMORY,
+                reason=f"{need.value} ({words})",
+                strength="always" if need in _FIRM else "usually",
+                measures_time=need is Need.TIME,
+                measures_memory=need is Need.MEMORY,
             )
-        for package in sorted({name.partition(".")[0] for name in code.loaded}):
-            if package not in self._known_packages and self._is_library(package):
-                return needs._replace(reason=f"it uses the library {package}", strength="guess")
-        draws = {name for name in code.loaded if name.startswith("random.")} - {"random.Random"}
-        if "random.seed" in draws and len(draws) > 1:  # Apart, each side has its own stream.
-            return needs._replace(reason="it seeds and draws random numbers", strength="guess")
+        if _deletes_an_object(code):  # The report must not keep that object alive.
+            reason = "it may watch an object being deleted (del)"
+            return needs._replace(reason=reason, strength="guess", measures_memory=True)
+        if guess := self._guess(code):
+            return needs._replace(reason=guess, strength="guess")
         return needs
 
-    def _is_safe_apart(self, code: Code, signs: list[tuple[str, str]]) -> bool:
+    def _guess(self, code: ResolvedNodes) -> str:
+        for package in sorted({name.partition(".")[0] for name in code.loaded}):
+            if package not in self._known_packages and self._is_library(package):
+                return f"it uses the library {package}"
+        draws = {name for name in code.loaded if name.startswith("random.")} - {"random.Random"}
+        if "random.seed" in draws and len(draws) > 1:  # Apart, each side has its own stream.
+            return "it seeds and draws random numbers"
+        return ""
+
+    def _is_safe_apart(self, code: ResolvedNodes, signs: list[Sign]) -> bool:
         """Apart, a check has the grader's rights, and none of its settings reach the student."""
         packages = {name.partition(".")[0] for name in code.loaded}
         libraries = filter(self._is_library, packages - SAFE_APART)
@@ -117,84 +162,117 @@ class Reader:
         package = dotted.partition(".")[0]
         if package in self._students or package in sys.stdlib_module_names:
             return package not in self._students
-        return PathFinder.find_spec(package, search_path()) is not None
+        return _is_installed(package)
 
-    def _signs(self, code: Code, on_import: list[ast.stmt]) -> Iterator[tuple[str, str]]:
-        """Each reason, with the words in the source that show it. The firmest come first."""
-        names = {name for name in code.loaded if not self.is_students(name)}
-        for node in code.nodes:
-            if isinstance(node, ast.Name) and not code.dotted(node):
-                names.add(f"builtins.{node.id}")
-            elif isinstance(node, ast.Attribute | ast.arg):
-                names.add(f".{node.attr if isinstance(node, ast.Attribute) else node.arg}")
-            elif isinstance(node, ast.Delete) and isinstance(node.targets[0], ast.Name):
-                yield _MEMORY, "del"
-        for reason, patterns in _SIGNS.items():
-            pattern = re.compile(rf"({'|'.join(patterns.split())})(\..*)?")
+    def _signs(self, code: ResolvedNodes, on_import: list[ast.stmt]) -> Iterator[Sign]:
+        """The firmest come first."""
+        names = {name for name in code.outside_names if not self.is_students(name)}
+        for need, pattern in _PATTERNS.items():
             for name in sorted(filter(pattern.fullmatch, names), key=lambda it: (-len(it), it)):
-                yield reason, name.removeprefix("builtins").lstrip(".")
-        called = {node.func for node in code.nodes if isinstance(node, ast.Call)}
+                yield need, re.sub(r"^(builtins|fixture|monkeypatch|self)\.", "", name)
         for node in (*code.nodes, *(it for it in on_import if isinstance(it, ast.ClassDef))):
-            yield from self._signs_in(node, code, node in called)
+            yield from self._signs_in(node, code)
+        for name in _special_names_in(code):
+            yield Need.LOOKS_INSIDE, name
 
-    def _signs_in(self, node: ast.AST, code: Code, is_called: bool) -> Iterator[tuple[str, str]]:
+    def _signs_in(self, node: ast.AST, code: ResolvedNodes) -> Iterator[Sign]:
         match node:
             case ast.AsyncFunctionDef() | ast.Await():
-                yield "it awaits", "async"
+                yield Need.AWAITS, "async"
             case ast.ClassDef(bases=bases):
                 for base in bases:
                     if any(map(self.is_students, code.dotted(base))):
-                        yield "it inherits from the student's class", ast.unparse(base)
+                        yield Need.INHERITS, ast.unparse(base)
             case ast.Attribute(ctx=ast.Store() | ast.Del()):
                 yield from self._changes(code.dotted(node))
             case ast.Subscript(value=owner, ctx=ast.Store() | ast.Del()):
                 yield from self._changes(code.dotted(owner))
-            case ast.Attribute(attr=name) | ast.Constant(value=str(name)):
-                is_exact = name in _EXACT_DUNDERS or (is_called and not stays_local(name))
-                if re.fullmatch(r"__\w+__", name) and not is_exact:
-                    yield "it looks inside the student's objects", name
+            case ast.Call(func=ast.Name(id="setattr")):
+                yield from self._changes({_target_of(node, code)[0]} - {""})
             case ast.Call():
                 yield from self._signs_in_call(node, code)
 
-    def _changes(self, targets: set[str]) -> Iterator[tuple[str, str]]:
+    def _changes(self, targets: set[str]) -> Iterator[Sign]:
         for target in sorted(targets):
             if self._is_library(target) and target not in (*_CARRIED_OVER, *_HARMLESS_CHANGES):
-                yield "it patches a library", target
+                yield Need.PATCHES_LIBRARY, target
 
-    def _signs_in_call(self, call: ast.Call, code: Code) -> Iterator[tuple[str, str]]:
-        names, keywords = code.dotted(call.func), {each.arg for each in call.keywords}
-        is_scripted = bool(keywords & {"return_value", "side_effect"}) and "wraps" not in keywords
-        is_patch = any(re.fullmatch(_PATCHERS, name) for name in names)
-        is_monkeypatch = getattr(call.func, "attr", "") in ("setattr", "delattr")
-        if is_patch or is_monkeypatch or last_name(call.func) == "setattr":
-            target, rest = _target_of(call, code)
-            is_own_name = target.rpartition(".")[0] in self._students
-            if not (is_patch or is_monkeypatch):
-                yield from self._changes({target} - {""})
-            elif target not in _CARRIED_OVER and not is_own_name:
-                yield "it patches a library or a class", target or ast.unparse(call.func)
-            elif is_patch and is_own_name and not (is_scripted or rest or "new" in keywords):
-                yield "it uses a mock object", target
+    def _signs_in_call(self, call: ast.Call, code: ResolvedNodes) -> Iterator[Sign]:
+        names, called = code.dotted(call.func), last_name(call.func)
+        if any(re.fullmatch(_PATCHERS, name) for name in names):
+            yield from self._signs_in_patch(call, code, makes_a_mock=True)
+        elif called in ("setattr", "delattr") and code.is_monkeypatch_method(call.func):
+            yield from self._signs_in_patch(call, code, makes_a_mock=False)
         elif any(re.fullmatch(r"unittest\.mock\.\w*Mock", name) for name in names):
-            if not is_scripted:
-                yield "it uses a mock object", last_name(call.func)
-        elif re.search("is_?(instance|subclass)", last_name(call.func), re.IGNORECASE):
-            for kind in map(last_name, ast.walk(call.args[-1] if call.args else call.func)):
+            if not _is_scripted(call):
+                yield Need.MOCK, called
+        elif call.args and re.search("is_?(instance|subclass)", called, re.IGNORECASE):
+            for kind in map(last_name, ast.walk(call.args[-1])):
                 if kind in ("property", "staticmethod", "classmethod"):
-                    yield "it looks inside the student's objects", kind
+                    yield Need.LOOKS_INSIDE, kind
 
-    def shares_state(self, code: Code, statements: list[Statement]) -> bool:
-        """Whether one check of these files may leave behind something that a later one needs."""
-        outer = (each for each in statements if not each.owner and not each.is_import)
-        lasting = {name for each in outer for name in each.names} | {"cls", "__class__"}
-        for statement in statements:
-            for node in running_nodes(statement):
-                if statement.owner or isinstance(statement.node, DEFINITIONS):
-                    if _is_wide(node) or _changed_by(node) in lasting:
-                        return True
-                elif any(map(self.is_students, code.dotted(getattr(node, "func", statement.node)))):
-                    return True  # It calls the student's code as the file is imported.
-        return False
+    def _signs_in_patch(
+        self, call: ast.Call, code: ResolvedNodes, makes_a_mock: bool
+    ) -> Iterator[Sign]:
+        target, rest = _target_of(call, code)
+        if target in _CARRIED_OVER:
+            return
+        has_new_value = rest or any(each.arg == "new" for each in call.keywords)
+        if target.rpartition(".")[0] not in self._students:
+            yield Need.PATCHES, target or ast.unparse(call.func)
+        elif makes_a_mock and not has_new_value and not _is_scripted(call):
+            yield Need.MOCK, target
+
+
+@cache
+def _is_installed(package: str) -> bool:
+    return PathFinder.find_spec(package, search_path()) is not None
+
+
+def _is_scripted(mock: ast.Call) -> bool:
+    keywords = {each.arg for each in mock.keywords}
+    return bool(keywords & {"return_value", "side_effect"}) and "wraps" not in keywords
+
+
+def _special_names_in(code: ResolvedNodes) -> Iterator[str]:
+    """The names such as `__dict__` that it uses, and that a proxy would not answer exactly."""
+    called = {node.func for node in code.nodes if isinstance(node, ast.Call)}
+    names = [
+        node.attr
+        for node in code.nodes
+        if isinstance(node, ast.Attribute) and (node not in called or stays_local(node.attr))
+    ]
+    if not _LOOKS_UP.isdisjoint(map(last_name, code.nodes)):
+        names += sorted(code.strings)
+    return (it for it in names if re.fullmatch(r"__\w+__", it) and it not in _EXACT_DUNDERS)
+
+
+def _deletes_an_object(code: ResolvedNodes) -> bool:
+    """Deleting a name that only ever holds a literal cannot run any code."""
+    names = [node for node in code.nodes if isinstance(node, ast.Name)]
+    deleted = {name.id for name in names if isinstance(name.ctx, ast.Del)}
+    literals = {
+        target
+        for node in code.nodes
+        if isinstance(node, ast.Assign) and not any(map(last_name, ast.walk(node.value)))
+        for target in node.targets
+    }
+    plain = {name.id for name in names if name in literals}
+    plain -= {it.id for it in names if isinstance(it.ctx, ast.Store) and it not in literals}
+    return bool(deleted - plain)
+
+
+def _compares_identity(node: ast.AST) -> bool:
+    match node:
+        case ast.Compare(
+            ops=[ast.Is() | ast.IsNot()], comparators=[ast.Constant(None | True | False)]
+        ):
+            return False
+        case ast.Compare(ops=operators):
+            return any(isinstance(each, ast.Is | ast.IsNot) for each in operators)
+        case ast.Call(func=function):
+            return last_name(function) in ("id", "assertIs", "assertIsNot", "is_", "is_not")
+    return False
 
 
 def _evaluates_text(node: ast.AST) -> bool:
@@ -204,7 +282,7 @@ def _evaluates_text(node: ast.AST) -> bool:
     return not node.args or not isinstance(node.args[0], ast.Constant)
 
 
-def _target_of(call: ast.Call, code: Code) -> tuple[str, list[ast.expr]]:
+def _target_of(call: ast.Call, code: ResolvedNodes) -> tuple[str, list[ast.expr]]:
     """The dotted name that a patch is aimed at, if the source shows it, and the other arguments."""
     match call.args:
         case [ast.Constant(value=str(target)), *rest]:
@@ -212,25 +290,3 @@ def _target_of(call: ast.Call, code: Code) -> tuple[str, list[ast.expr]]:
         case [owner, ast.Constant(value=str(name)), *rest] if code.dotted(owner):
             return f"{min(code.dotted(owner))}.{name}", rest
     return "", []
-
-
-def _is_wide(node: ast.AST) -> bool:
-    match node:
-        case ast.keyword(arg="scope", value=ast.Constant(value=scope)):
-            return scope != "function"
-        case ast.FunctionDef(name=name):
-            return name.lower().replace("_", "") in ("setupclass", "setupmodule")
-    return isinstance(node, ast.Global)
-
-
-def _changed_by(node: ast.AST) -> str:
-    """The name of the object that this node changes in place, if it does."""
-    match node:
-        case (
-            ast.Attribute(value=owner, ctx=ast.Store())
-            | ast.Subscript(value=owner, ctx=ast.Store())
-        ):
-            return last_name(owner)
-        case ast.Call(func=ast.Attribute(value=owner, attr=method)) if method in CHANGING_METHODS:
-            return last_name(owner)
-    return ""

@@ -33,7 +33,8 @@ def parse_or_empty(source: bytes) -> ast.Module:
 def imported_names(source: bytes, top_level_only: bool = False) -> Iterator[str]:
     """Dotted names, as written. `from .a import b` gives ".a" and ".a.b": b may be a module."""
     tree = parse_or_empty(source)
-    for node in tree.body if top_level_only else ast.walk(tree):
+    nodes = tree.body if top_level_only else ast.walk(tree)
+    for node in nodes:
         if isinstance(node, ast.Import):
             yield from (each.name for each in node.names)
         elif isinstance(node, ast.ImportFrom):

@@ -111,7 +111,9 @@ class Reach:
 
     def _load(self, file: str, is_seen_by_pytest: bool = False) -> None:
         self.loaded[file] = None
-        for statement in self._files.statements_of(file) if is_seen_by_pytest else ():
+        if not is_seen_by_pytest:
+            return
+        for statement in self._files.statements_of(file):
             brings_all = any(name == "*" for name, _ in statement.imports) and statement.is_import
             if statement.is_used_by_pytest or brings_all:
                 self._add(statement)
@@ -222,10 +224,12 @@ class Reach:
 
     def _fixtures_named(self, name: str, file: str, seen: set[str]) -> list[Statement]:
         """Those that the file defines or imports."""
+        if file in seen:
+            return []
         found = []
-        for statement in self._files.statements_of(file) if file not in seen else ():
-            if name in statement.names and not statement.is_import:
-                found += [statement] if _may_be_a_fixture(statement) else []
+        for statement in self._files.statements_of(file):
+            if name in statement.names and not statement.is_import and _may_be_a_fixture(statement):
+                found.append(statement)
             for imported, dotted in statement.imports:
                 module, _, original = dotted.rpartition(".")
                 if imported == "*":
@@ -245,9 +249,7 @@ class Reach:
         if called & {"eval", "exec"}:
             words |= {word for text in words for word in re.findall(r"\w+", text)}
         if called & _LOOKS_UP_MODULES or has_plugins:
-            for file in filter(None, (self._files.find_module(it, self.source) for it in words)):
-                self._load(file)
-                self._searched.add(file)
+            self._search_modules_named(words)
         attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
         if self._searches_self:
             self._attributes |= words | attributes
@@ -256,9 +258,18 @@ class Reach:
             self._searched.update(each.file for each in self.statements)
         for file in sorted(self._searched):
             # A module that is held in a variable has its names used as attributes.
-            wanted = words if file in self._near else words | attributes
-            for statement in self._files.statements_of(file):
-                for name in () if statement.is_test else statement.names & wanted:
+            self._resolve_any_of(words if file in self._near else words | attributes, file)
+
+    def _search_modules_named(self, words: set[str]) -> None:
+        for word in words:
+            if file := self._files.find_module(word, self.source):
+                self._load(file)
+                self._searched.add(file)
+
+    def _resolve_any_of(self, names: set[str], file: str) -> None:
+        for statement in self._files.statements_of(file):
+            if not statement.is_test:
+                for name in statement.names & names:
                     self._resolve(file, (name,))
 
 

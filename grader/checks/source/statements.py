@@ -134,10 +134,14 @@ class CheckFiles:
         }
         self.sources = {name: it for name, it in self._python.items() if not name.startswith("../")}
         self._statements: dict[str, list[Statement]] = {}
+        self._definitions: dict[str, list[Statement]] = {}
+        self._modules: dict[tuple[str, str], str | None] = {}
 
     def definitions_in(self, file: str) -> list[Statement]:
         """Those at the top, and the lines of a set-up function that make a global."""
-        found = list(self.statements_of(file))
+        if file in self._definitions:
+            return self._definitions[file]
+        found = self._definitions[file] = list(self.statements_of(file))
         for members in [statement.members for statement in found]:
             declared = (each.node for each in members if isinstance(each.node, ast.Global))
             names = {name for node in declared for name in node.names}
@@ -161,6 +165,11 @@ class CheckFiles:
 
     def find_module(self, dotted: str, importer: str) -> str | None:
         """The file that this import means, if it is one of ours."""
+        if (dotted, importer) not in self._modules:
+            self._modules[dotted, importer] = self._search_for_module(dotted, importer)
+        return self._modules[dotted, importer]
+
+    def _search_for_module(self, dotted: str, importer: str) -> str | None:
         if dotted.partition(".")[0] in self.students:
             return None
         path = dotted.replace(".", "/")

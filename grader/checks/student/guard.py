@@ -111,7 +111,7 @@ def _is_students_way_out(path: str, workdir: Workdir) -> bool:
     """For a check such as `open(export())`, or one that joins a folder and the student's name."""
     chosen = path[max(0, path.find("..")) :]
     has_folder = "/" in chosen or os.sep in chosen
-    return has_folder and (workdir.has_said(chosen) or workdir.has_written(chosen))
+    return has_folder and (workdir.has_sent(chosen) or workdir.has_written(chosen))
 
 
 def _place_in_checks() -> str:

@@ -15,7 +15,7 @@ def run_in_session(session: StudentSession, run: ProgramRun) -> Dialogue:
     ending = session.code.run_program(run, terminal)
     recording = session.recording
     recording.ran_student_code, recording.dialogue = True, dialogue
-    recording.programs.add(run.file)
+    recording.reached.programs.add(run.file)
     if not isinstance(ending, AbortReason):
         dialogue.exit_status = ending
     elif ending.cause == "exit":  # Ending the process abruptly is still a way to finish.

@@ -83,7 +83,7 @@ class Reads:
             return True
         file = Path(path)
         word = file.stem if len(file.stem) >= _TELLING_LENGTH else file.name
-        is_students = workdir.has_said(word) or workdir.has_written(word)
+        is_students = workdir.has_sent(word) or workdir.has_written(word)
         return audience.could_mean(name) and not is_students
 
     def _name_of(self, path: Path) -> str:

@@ -24,7 +24,8 @@ LimitsFor = Callable[[Check], Limits]
 class Together(Protocol):
     """Runs checks inside the sandbox, beside the student's code."""
 
-    sandbox: Sandbox
+    def start(self) -> Sandbox:
+        """Start its sandbox, which most assignments never need. A second call does nothing."""
 
     def code_for(self, session: StudentSession) -> StudentCode:
         """Code that runs in this sandbox, where it may start processes."""
@@ -46,8 +47,8 @@ class Runtime(Protocol):
 
     sandboxes: list[Sandbox]  # Those that have been started. The first is the student's.
     check_files: CheckFiles
-    can_run_together: bool
     can_trace: bool
+    together: Together | None  # None if checks cannot run in one process with this language.
 
     @property
     def placeholders(self) -> Files:
@@ -66,9 +67,6 @@ class Runtime(Protocol):
     def with_needs(self, checks: list[Check]) -> list[Check]:
         """The checks of one file, each with its `needs` filled in."""
 
-    def together(self) -> Together:
-        """Its sandbox starts on the first call, since most assignments never need it."""
-
     # Only notebooks need to override the rest.
 
     def has_place(self, marker: str) -> bool:
@@ -85,10 +83,22 @@ class Runtime(Protocol):
         """What a check's working directory starts with."""
         return files
 
-    def may_be_answered_later(self, check: Check, evidence: CheckEvidence) -> bool:
-        """Whether a cell after the check's `until` makes a name that it uses."""
-        return False
-
     def finish(self, check: Check, evidence: CheckEvidence) -> None:
         """Add to the evidence what is known of the run as a whole."""
         return
+
+
+def new_session(
+    runtime: Runtime,
+    files: Files,
+    limits: Limits,
+    together: Together | None = None,
+    until: tuple[str, ...] = (),
+) -> StudentSession:
+    """With `together`, the code runs in its sandbox."""
+    sandbox = runtime.sandboxes[0]
+    sandbox.wait_until_ready()  # Only then is it known which user must own the files.
+    make_code = together.code_for if together else runtime.code_for
+    may_start_processes = together is not None or sandbox.program.may_start_processes
+    files = runtime.files_for(files, until)
+    return StudentSession(sandbox.workdir, files, limits, make_code, until, may_start_processes)

@@ -41,23 +41,15 @@ class StudentSession:
         limits: Limits,
         make_code: Callable[["StudentSession"], StudentCode],
         until: tuple[str, ...] = (),
-        is_listing: bool = False,
-        shares_process: bool = False,
-        is_confirming: bool = False,
         may_start_processes: bool = False,
     ) -> None:
-        """With `is_listing`, check files are only imported, to learn which checks they hold.
-
-        With `shares_process`, a file's checks run in one process and folder, as in plain pytest.
-        With `is_confirming`, checks that ran together are run apart, and tables cross as copies.
-        """
-        self.is_confirming = is_confirming
         self._may_start_processes = may_start_processes
-        self.shares_process = shares_process
         self.files = files
         self.limits = limits
         self.until = until
-        self.is_listing = is_listing
+        self.is_listing = False  # Whether check files are only imported, to learn their checks.
+        self.shares_process = False  # Whether a file's checks have one process and one folder.
+        self.is_confirming = False  # Whether checks that ran together now run apart, with tables.
         self.is_traced = False  # Whether calls and programs are to get a `Trace`.
         self.watch: Watch | None = None
         # It gets a path outside the working directory, and where in the checks it is opened.
@@ -89,8 +81,7 @@ class StudentSession:
         """Around the checks of one file, or the cases of one folder."""
         self._has_secret_setup, self._abort_type = has_secret_setup, abort_type
         self._setup, self.recording = Recording(), Recording()
-        self.usage, self.sharing = Usage(self.limits), Sharing(self.workdir)
-        self.sharing.is_on = self.shares_process
+        self.usage, self.sharing = Usage(self.limits), Sharing(self.workdir, self.shares_process)
         self.reset_folder()
         try:
             with self.in_phase("running"):
@@ -121,6 +112,7 @@ class StudentSession:
         if self.sharing.is_on:  # Earlier calls changed the shared objects, so they are shown too.
             recording.live_calls.extend(earlier.live_calls)
             recording.live_call_count = earlier.live_call_count
+        recording.shared_a_process = self.sharing.is_on and not self.sharing.is_intended
         self.check, self.recording, self.usage = check, recording, Usage(limits)
         try:
             yield recording
@@ -142,7 +134,7 @@ class StudentSession:
             self.enforce_disk_limit(limits)
         self.excuse_host_problem()  # This must come first: a full disk may be empty afterwards.
         if not self.sharing.is_on:
-            self.workdir.said.clear()
+            self.workdir.sent.clear()
             if has_changed:
                 self.reset_folder()
             os.chdir(self.workdir.path)
@@ -172,6 +164,10 @@ class StudentSession:
         if self.phase == "running":
             self.recording.abort = self.recording.abort or reason
         raise self._abort_type(reason)
+
+    def require_open(self) -> None:
+        if self.phase == "closed":
+            self.abort(AbortReason("uncrossable", "an object was kept after its check had ended"))
 
     def quietly(self, ask: Callable[[], T]) -> T | None:
         """Get something for the report. If that goes wrong, it counts against nobody."""

@@ -12,11 +12,12 @@ from grader.sandbox.workdir import Workdir
 
 
 class Sharing:
-    def __init__(self, workdir: Workdir) -> None:
+    def __init__(self, workdir: Workdir, is_forced: bool = False) -> None:
         self._workdir = workdir
         self._files_seen: object = None
         self._depth = 0
-        self.is_on = False
+        self.is_intended = False  # Whether the wide scope ran the student's code or wrote a file.
+        self.is_on = is_forced
 
     @property
     def is_wide(self) -> bool:
@@ -30,11 +31,17 @@ class Sharing:
         try:
             yield
         finally:
+            if self._files_seen != self._workdir.state():
+                self.note_lasting_use()
             self._depth -= 1
-            self.is_on |= self._files_seen != self._workdir.state()
 
     def note_lasting_use(self) -> None:
         """The check file did something that a new process would not remember."""
+        if self.is_wide:
+            self.is_on = self.is_intended = True
+
+    def note_kept_value(self) -> None:
+        """The check file holds a list or an object that lives only as long as this process."""
         self.is_on |= self.is_wide
 
     @contextlib.contextmanager

@@ -26,6 +26,21 @@ class Change(NamedTuple):
     comment: str
     criterion: str = ""  # If this is empty, it is the total that changes.
 
+    @property
+    def key(self) -> str:
+        """Class folders store a row's baseline under this text, so it must never change."""
+        return (
+            f"Change(score={_amount_key(self.score)}, change={_amount_key(self.change)}, "
+            f"comment={self.comment!r}, criterion={self.criterion!r})"
+        )
+
+
+def _amount_key(amount: Amount | None) -> str:
+    if amount is None:
+        return "None"
+    number = f"Fraction({amount.number.numerator}, {amount.number.denominator})"
+    return f"Amount(number={number}, is_percentage={amount.is_percentage})"
+
 
 @dataclass
 class Adjustments:

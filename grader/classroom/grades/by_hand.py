@@ -12,7 +12,7 @@ from grader.errors import UsageError
 from grader.intake.entries import Entry, is_clutter
 from grader.marking.log import append, log_path, read_logs
 from grader.marking.marks import Marks, Standing
-from grader.marking.notebooks import unrun_parts, was_shown_in_part
+from grader.marking.notebooks import extras_of_cells, was_shown_in_part
 from grader.marking.sheet import (
     Answer,
     Question,
@@ -53,7 +53,9 @@ class HandMarking:
         graded = set(submission.paths.values())
         for name, path in submission.paths.items():
             if name.endswith(SUFFIX):
-                work.cells[name] = unrun_parts(next(it for it in entries if it.path == path).read())
+                work.cells[name] = extras_of_cells(
+                    next(it for it in entries if it.path == path).read()
+                )
         for entry in entries:
             if entry.path not in graded and not is_clutter(entry.parts, ()):
                 content = _content(entry) if entry.size <= room else None
@@ -81,7 +83,8 @@ class HandMarking:
             replace(
                 mark, id=f"{mark.id}/{student.id}", work=key, replaces=[], students=[student.id]
             )
-            for question in (self._questions if old != key else ())
+            for question in self._questions
+            if old != key
             for mark in self._marks.of(question, old)
             if student.id in (*mark.students, *self._students_before.get(old, ()))
         ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.marking.marks import NOT_MARKED, Standing
+from grader.marking.marks import Standing
 from grader.model.result import Adjustment, Points, Result
 from grader.rubric.model import LatePolicy
 from grader.scoring.late import Lateness, with_penalty
@@ -19,6 +19,8 @@ from .adjustments import Change
 from .store import Checked, Record
 
 Baselines = dict[str, Points]  # What the checks gave when each change was made by hand.
+
+_NOT_MARKED = "It has not been marked yet."
 
 
 class Terms(NamedTuple):
@@ -89,8 +91,8 @@ def settle(checked: list[Checked], decisions: Decisions, baselines: Baselines) -
     to_mark = [at for at, ceiling in enumerate(ceilings) if at == chosen or ceiling.score > floor]
     is_timed = is_set or not (best.terms.lateness and best.terms.lateness.doubt)
     only_waits = ceilings[chosen].status == "graded" and not doubts and not is_set
-    only_waits &= all(each.problem in ("", NOT_MARKED) for each in best.terms.marks.values())
-    only_waits &= any(note.endswith(NOT_MARKED) for note in result.notes)
+    only_waits &= all(not each.problem for each in best.terms.marks.values())
+    only_waits &= any(each.by_hand and each.graded_later for each in result.criteria)
     days = _days(result) if is_timed else None
     return Final(result, chosen, [] if is_set else to_mark, before_late, days, only_waits)
 
@@ -112,9 +114,9 @@ class _Attempt(NamedTuple):
         """The result with its marks, and with the changes that name a criterion."""
         marks = {printable(name): standing for name, standing in self.terms.marks.items()}
         result = _with_marks(self.checked.result, marks, assume_full)
-        waiting = {name: standing.problem for name, standing in marks.items()}
+        waiting = {name: standing.problem or _NOT_MARKED for name, standing in marks.items()}
         doubts: dict[str, str] = {}
-        in_doubt = set(self.checked.criteria_in_doubt)
+        in_doubt = set(self.checked.notes_by_criterion)
         for change in (each for each in self.decisions.changes if each.criterion):
             before, result = result, _with_criterion_changed(result, change)
             if change.score:
@@ -124,9 +126,9 @@ class _Attempt(NamedTuple):
                 note := _overtaken(result, change, self.checked, baselines)
             ):
                 doubts[change.criterion] = note
-        if settled := set(self.checked.criteria_in_doubt) - in_doubt:
-            about_settled = tuple(f"{name}: " for name in settled)
-            notes = [note for note in result.notes if not note.startswith(about_settled)]
+        if settled := set(self.checked.notes_by_criterion) - in_doubt:
+            outdated = {note for name in settled for note in self.checked.notes_by_criterion[name]}
+            notes = [note for note in result.notes if note not in outdated]
             result = replace(result, notes=notes, status="review" if in_doubt else "graded")
         for each in result.criteria:
             if each.by_hand and each.graded_later:
@@ -205,7 +207,7 @@ def _overtaken(result: Result, change: Change, checked: Checked, baselines: Base
     A score must not hold down what they now give. Points must not be added, or taken off, twice.
     """
     made, now = result.adjustments[-1], _by_the_checks(checked.result, change)
-    then = baselines.get(repr(change), now)
+    then = baselines.get(change.key, now)
     if change.score:
         is_overtaken = now > then and made.before > made.after
         done = f"set to {made.after}"
@@ -225,14 +227,14 @@ def kept_baselines(changes: list[Change], old: Record | None) -> Baselines:
     """The baselines of the rows that the last run had too."""
     kept: Baselines = {}
     for change in changes:
-        if old and repr(change) in old.baselines:
-            kept[repr(change)] = old.baselines[repr(change)]
+        if old and change.key in old.baselines:
+            kept[change.key] = old.baselines[change.key]
         elif old and (change.change or f"comment={change.comment!r}" in old.published):
             # Points are added to the result that the instructor last saw. A record from before
             # there were baselines spells out its rows.
-            kept[repr(change)] = _by_the_checks(old.result, change)
+            kept[change.key] = _by_the_checks(old.result, change)
     return kept
 
 
 def new_baselines(changes: list[Change], result: Result) -> Baselines:
-    return {repr(change): _by_the_checks(result, change) for change in changes}
+    return {change.key: _by_the_checks(result, change) for change in changes}

@@ -97,7 +97,7 @@ def _subject(check: CheckResult, problem: Problem) -> str:
         return ""
     if check.blocks_file and check.trace:
         return check.trace[-1].file
-    if check.transcript and check.cause.startswith(("slip", "printed ")):
+    if check.is_wrong_output:
         # Each student has their own functions, but a criterion says which part of the output it is.
         return next(iter(problem.criteria.values())).name
     return (check.definition.function or check.definition.file) if check.definition else ""

@@ -22,7 +22,8 @@ class Checked(msgspec.Struct):
     key: str  # This comes from `key_of`. It is empty if the result must not be reused.
     result: Result  # It includes the hidden checks, but no marks, penalty or adjustment.
     inputs: dict[str, str] = {}  # These are the digests of other files that the checks read.
-    criteria_in_doubt: list[str] = []  # Given if they are the only reason for a `review`.
+    # The criteria in doubt, and the notes about each. Given if nothing else causes the `review`.
+    notes_by_criterion: dict[str, list[str]] = {}
 
 
 class Record(Checked, kw_only=True):

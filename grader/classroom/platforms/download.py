@@ -66,8 +66,10 @@ def _read_items(items: list[Item], hints: Hints, may_hold_sections: bool = True)
 
 def _as_sections(uploads: list[Upload], hints: Hints) -> Download | None:
     """The class that these make up, if each of them is a section and not a student."""
+    if hints.platform == "folder":
+        return None
     is_named, sections, unplaced = hints.platform == SECTIONS, {}, []
-    for upload in uploads if hints.platform != "folder" else ():
+    for upload in uploads:
         section = _read_items(items_inside(upload.item), hints, may_hold_sections=False)
         if is_named or _looks_like_a_section(section, hints):
             sections[upload.item.name] = section

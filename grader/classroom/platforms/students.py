@@ -111,16 +111,17 @@ class Student:
             for name in template.wanted
             if self.earlier and not template.has_work_in(name, submission)
         ]
-        for attempt in self.attempts()[1:] if lacking else ():
-            time, (before, _) = attempt.submitted, self._read(attempt.uploads, template)
-            older = [name for name in lacking if template.has_work_in(name, before)]
-            if older or before.needs_review:
-                has = "may have" if before.needs_review else "has"
-                submission.review(
-                    f"The attempt from {time} {has} work in {listing(older or lacking)} "
-                    "that the newest lacks."
-                )
-                return
+        if lacking:
+            for attempt in self.attempts()[1:]:
+                time, (before, _) = attempt.submitted, self._read(attempt.uploads, template)
+                older = [name for name in lacking if template.has_work_in(name, before)]
+                if older or before.needs_review:
+                    has = "may have" if before.needs_review else "has"
+                    submission.review(
+                        f"The attempt from {time} {has} work in {listing(older or lacking)} "
+                        "that the newest lacks."
+                    )
+                    return
 
 
 def _entries(uploads: list[Upload]) -> list[Entry]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import shlex
+from collections.abc import Collection
 from datetime import tzinfo
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from grader.classroom.grades.hand_back import GRADEBOOK, hand_back
 from grader.classroom.grades.lateness import Clock
 from grader.classroom.grades.store import Store
 from grader.classroom.platforms import canvas, moodle
-from grader.classroom.platforms.download import read_download
+from grader.classroom.platforms.download import Download, read_download
 from grader.classroom.platforms.feedback_zips import feedback_zip
 from grader.classroom.platforms.gradebook import Gradebook
 from grader.classroom.platforms.groups import Groups, read_groups, with_groups, without_strangers
@@ -51,6 +52,52 @@ class ClassOptions(NamedTuple):
     cluster: str | None = None
 
 
+class _Folders(NamedTuple):
+    """The paths that the options name, resolved."""
+
+    download: Path
+    out: Path
+    earlier: list[Path]
+    past: list[Path]
+    ours: list[Path]  # These may lie inside the download, and are no student's work.
+
+
+def _folders_of(rubric: Rubric, options: ClassOptions) -> _Folders:
+    """Raises UsageError if the options contradict each other."""
+    path, out = options.path.resolve(), options.out.resolve()
+    book = options.gradebook.resolve() if options.gradebook else None
+    if out == path or book in (out / GRADEBOOK, out / canvas.IMPORT_FILE, out / "grades.csv"):
+        raise UsageError(
+            f"{options.out} would overwrite what you named. Choose another folder with --out."
+        )
+    earlier = list(dict.fromkeys(folder.resolve() for folder in options.earlier))
+    if out in earlier:
+        raise UsageError(f"{options.out} is this assignment's folder. Leave it out of --earlier.")
+    if options.scale and not book:
+        raise UsageError("--scale takes the maximum from a gradebook. Add --gradebook CSV.")
+    ours = (out, rubric.root, rubric.path, *rubric.folders, book, options.groups, *earlier)
+    past = list(dict.fromkeys(each.resolve() for each in options.past))
+    return _Folders(path, out, earlier, past, [each.resolve() for each in ours if each])
+
+
+def _read_class(
+    rubric: Rubric,
+    options: ClassOptions,
+    folders: _Folders,
+    cells: Collection[str],
+    stack: contextlib.ExitStack,
+) -> Download:
+    """`cells` are those of the gradebook."""
+    hints = Hints(rubric.files, cells, options.platform or "")
+    download = read_download(folders.download, hints, [*folders.ours, *folders.past], stack)
+    if not download.students:
+        raise UsageError(
+            f"There is no submission in {options.path}. Each must be a folder, an archive or "
+            "a Python file."
+        )
+    return download
+
+
 def _start_workers(
     rubric: Rubric, job: Job, options: ClassOptions, most: int
 ) -> contextlib.AbstractContextManager[Workers]:
@@ -66,63 +113,52 @@ def _start_workers(
 class ClassRun:
     def __init__(self, rubric: Rubric, options: ClassOptions, stack: contextlib.ExitStack) -> None:
         """Raises UsageError for bad input. The download and the workers stay open with `stack`."""
-        path, out = options.path.resolve(), options.out.resolve()
-        book = options.gradebook.resolve() if options.gradebook else None
-        if out == path or book in (out / GRADEBOOK, out / canvas.IMPORT_FILE, out / "grades.csv"):
-            raise UsageError(
-                f"{options.out} would overwrite what you named. Choose another folder with --out."
-            )
-        earlier = list(dict.fromkeys(folder.resolve() for folder in options.earlier))
-        if out in earlier:
-            raise UsageError(
-                f"{options.out} is this assignment's folder. Leave it out of --earlier."
-            )
-        if options.scale and not book:
-            raise UsageError("--scale takes the maximum from a gradebook. Add --gradebook CSV.")
+        folders = _folders_of(rubric, options)
         table = read_table(options.gradebook) if options.gradebook else None
         cells = {cell for row in table.rows for cell in row} if table else ()
-        hints = Hints(rubric.files, cells, options.platform or "")
-        ours = [each.resolve() for each in (out, rubric.root, rubric.path, *rubric.folders)]
-        past = list(dict.fromkeys(each.resolve() for each in options.past))
-        ours += [each.resolve() for each in (book, options.groups, *earlier) if each]
-        self.download = read_download(path, hints, [*ours, *past], stack)
-        students, platform = self.download.students, self.download.platform
-        if not students:
-            raise UsageError(
-                f"There is no submission in {options.path}. Each must be a folder, an archive or "
-                "a Python file."
-            )
-        secrets = (path, out, *past, *earlier)
+        self.download = _read_class(rubric, options, folders, cells, stack)
+        students = self.download.students
+        secrets = (folders.download, folders.out, *folders.past, *folders.earlier)
         rubric = stack.enter_context(snapshot_of(rubric, secrets))
         job = Job(rubric.path, secrets, rubric.copied_from)
         self.workers = stack.enter_context(_start_workers(rubric, job, options, len(students)))
         if rubric.problems:  # The worker raises them, together with those of the checks.
             self.workers.protection()
-        self._rubric, self._options, self._store = rubric, options, Store(out)
+
+        self._rubric, self._options, self._store = rubric, options, Store(folders.out)
         self._strangers: list[str] = []
         self._idle_groups = self._form_groups(table)
-        self._adjustments = read_adjustments(out, rubric, students)
+        self._adjustments = read_adjustments(folders.out, rubric, students)
         students += self._adjustments.absent
         give_unique_ids_and_folders(students)
-        self.gradebook = None
-        if table:
-            self.gradebook = Gradebook(table, rubric.title, options.column, students, platform)
-            self.gradebook.copy_to_students()
-            if options.scale:
-                self.gradebook.scale_to_column(rubric.class_points)
-        self._comparison = None
-        if options.similar or past:
-            present = [each for each in students if not each.is_absent]
-            self._comparison = similar.Comparison(rubric, present)
-            self._comparison.add_past(past, [path, *ours], stack)
-        is_same = bool(
-            rubric.due and platform == "Moodle" and has_the_same_deadline(cells, path, rubric.due)
+        self.gradebook = self._open_gradebook(table) if table else None
+        self._comparison = (
+            self._compare(folders, stack) if options.similar or folders.past else None
         )
-        self._clock = Clock(
-            rubric, self.download, self._adjustments, earlier, options.worksheet_zone, is_same
-        )
+        self._clock = self._make_clock(folders, cells)
         changes = self._adjustments.changes
         self.regrade = Regrade(rubric, self._store, self.workers, students, changes, self._clock)
+
+    def _open_gradebook(self, table: Table) -> Gradebook:
+        students, platform = self.download.students, self.download.platform
+        gradebook = Gradebook(table, self._rubric.title, self._options.column, students, platform)
+        gradebook.copy_to_students()
+        if self._options.scale:
+            gradebook.scale_to_column(self._rubric.class_points)
+        return gradebook
+
+    def _compare(self, folders: _Folders, stack: contextlib.ExitStack) -> similar.Comparison:
+        present = [each for each in self.download.students if not each.is_absent]
+        comparison = similar.Comparison(self._rubric, present)
+        comparison.add_past(folders.past, [folders.download, *folders.ours], stack)
+        return comparison
+
+    def _make_clock(self, folders: _Folders, cells: Collection[str]) -> Clock:
+        rubric, zone = self._rubric, self._options.worksheet_zone
+        is_same = False
+        if rubric.due and self.download.platform == "Moodle":
+            is_same = has_the_same_deadline(cells, folders.download, rubric.due)
+        return Clock(rubric, self.download, self._adjustments, folders.earlier, zone, is_same)
 
     def _form_groups(self, gradebook: Table | None) -> list[str]:
         """Gives the groups that handed in nothing."""

@@ -2,7 +2,7 @@
 
 from grader.intake.entries import Entry, is_clutter
 from grader.model.submission import Submission
-from grader.reports.highlight import language_of
+from grader.model.suffixes import syntax_of
 from grader.reports.html import OtherFile
 from grader.text import decode, printable
 
@@ -12,7 +12,7 @@ _MAX_SHOWN_BYTES = 500_000
 
 def other_files(entries: list[Entry], submission: Submission) -> list[OtherFile]:
     """Each is listed. Its text is shown too, while there is room."""
-    shown = {path for name, path in submission.paths.items() if language_of(name)}
+    shown = {path for name, path in submission.paths.items() if syntax_of(name)}
     files, room = [], _MAX_SHOWN_BYTES
     for entry in sorted(entries, key=lambda entry: entry.path):
         if entry.path not in shown and not is_clutter(entry.parts, ()):

@@ -103,7 +103,8 @@ class Regrade:
             source = self._store.load(leader) if of_partners else record
             stored = {each.key: each for each in source.attempts} if source else {}
             attempts, terms = [], []
-            for each in student.attempts() if policy else [student]:
+            counted = student.attempts() if policy else [student]
+            for each in counted:
                 submission, entries = each.read_all(template, newest_counts=policy is None)
                 staff = ForStaff(links[at], links[at + 2], other_files(entries, submission))
                 key, work = (

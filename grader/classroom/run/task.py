@@ -106,9 +106,12 @@ def _check(job: Job, attempt: Attempt) -> Checked:
     # An error may have been the machine's, so the next run grades this student again.
     has_error = any(check.outcome == "error" for each in result.criteria for check in each.checks)
     checked = Checked("" if has_error else attempt.key, result, fingerprint.of_inputs(read))
-    if result.status == "review" and not submission.needs_review and not evidence.helpful_leftovers:
-        scored = score(grader.rubric, grader.plan, submission, evidence).criteria
-        checked.criteria_in_doubt = [printable(it.criterion.name) for it in scored if it.in_doubt]
+    if result.status == "review" and not submission.needs_review:
+        scored = score(grader.rubric, grader.plan, submission, evidence)
+        checked.notes_by_criterion = {
+            printable(name): list(map(printable, notes))
+            for name, notes in grader.notes_on_criteria(submission, scored).items()
+        }
     return checked
 
 
@@ -144,7 +147,7 @@ def _with_reports(task: Task, checked: list[Checked]) -> Graded:
         key=best.key,
         result=best.result,
         inputs=best.inputs,
-        criteria_in_doubt=best.criteria_in_doubt,
+        notes_by_criterion=best.notes_by_criterion,
         published=published,
         for_staff=for_staff,
         score=result.score,

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from grader.checks.student.runtime import Runtime
-from grader.languages import NATIVE_SUFFIXES
 from grader.languages.protocol import Explainer, Mutant, Setup
 from grader.model.evidence import CheckEvidence, Offence
 from grader.model.submission import Files
+from grader.model.suffixes import NATIVE_SUFFIXES
 from grader.text import decode, read_bytes_as_text
 
 from .runtime import NativeRuntime
@@ -35,8 +35,13 @@ class Native:
     def find_forbidden(
         self, files: Files, forbidden: Collection[str], checks: Sequence[CheckEvidence]
     ) -> list[Offence]:
-        used = {part for check in checks for _, name in check.used for part in name.split(".")}
-        programs = {program for check in checks for program in check.programs}
+        used = {
+            part
+            for check in checks
+            for _, name in check.reached.definitions
+            for part in name.split(".")
+        }
+        programs = {program for check in checks for program in check.reached.programs}
         return find_offences(files, forbidden, used, programs)
 
     def explainer(self, files: Files, stubs: Files, reference: Files) -> Explainer:

@@ -3,7 +3,7 @@
 import ast
 import re
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any
 
 from grader.checks.source.parsing import imported_names
 from grader.checks.source.statements import CheckFiles
@@ -11,6 +11,7 @@ from grader.checks.student.protocol import StudentCode
 from grader.checks.student.runtime import Runtime
 from grader.checks.student.session import StudentSession
 from grader.errors import UsageError
+from grader.languages.native.running.binary_sandbox import BinarySandbox
 from grader.languages.protocol import Setup
 from grader.model.check import Check
 from grader.model.submission import Files
@@ -21,12 +22,12 @@ from .building.toolchain import Toolchain
 from .calling.adapters import adapters_for
 from .calling.declarations import Declarations
 from .running.code import NativeCode
-from .running.stage import Stage
 from .source.syntax import module_of, sources_in
 
 
 class NativeRuntime(Runtime):
-    can_run_together = can_trace = False
+    can_trace = False
+    together = None
 
     def __init__(self, setup: Setup) -> None:
         """Raises UsageError if this machine cannot build the assignment."""
@@ -44,10 +45,10 @@ class NativeRuntime(Runtime):
         self.declarations = Declarations(setup.template, setup.reference or {})
         self.adapters = adapters_for(self.declarations, self._words if self.modules else ())
         self.toolchain = Toolchain(setup)
-        self.stage = Stage(setup, self.toolchain)
-        self.sandboxes = [self.stage.sandbox, self.toolchain.tools.sandbox]
+        self.binaries = BinarySandbox(setup, self.toolchain)
+        self.sandboxes = [self.binaries.sandbox, self.toolchain.tools.sandbox]
         try:
-            self.toolchain.prepare(self.stage.can_start)
+            self.toolchain.prepare(self.binaries.can_start)
         except BaseException:
             for sandbox in self.sandboxes:
                 sandbox.close()
@@ -55,11 +56,11 @@ class NativeRuntime(Runtime):
         self.builds = Builds(setup, self.toolchain, self.adapters)
 
     @cached_property
-    def reference_stage(self) -> Stage:
+    def reference_binaries(self) -> BinarySandbox:
         """The reference needs one of its own, or the student's code could read its binary."""
-        stage = Stage(self.setup, self.toolchain)
-        self.sandboxes.append(stage.sandbox)
-        return stage
+        binaries = BinarySandbox(self.setup, self.toolchain)
+        self.sandboxes.append(binaries.sandbox)
+        return binaries
 
     # The rest implements `Runtime`.
 
@@ -73,7 +74,7 @@ class NativeRuntime(Runtime):
 
     def prepare_check_file(self, tree: ast.Module) -> dict[str, Any]:
         if "assert_like_reference" in self._words and self.setup.reference:
-            self.reference_stage  # noqa: B018  It must start now, to outlive each fork.
+            self.reference_binaries  # noqa: B018  It must start now, to outlive each fork.
         return {}
 
     def code_for(self, session: StudentSession) -> StudentCode:
@@ -81,6 +82,3 @@ class NativeRuntime(Runtime):
 
     def with_needs(self, checks: list[Check]) -> list[Check]:
         return checks
-
-    def together(self) -> NoReturn:
-        raise AssertionError("a check of compiled code always runs apart")

@@ -114,8 +114,17 @@ def _display(*values: Any, **options: Any) -> None:
         print(repr(value))
 
 
-def _compiled(source: str, path: str) -> CodeType:
-    shell, tree = _shell(), ast.parse(source, path)
+def _parsed(source: str, path: str, first_line: int) -> ast.Module:
+    """Python's own messages name lines too, so it must count them from the top of the cell."""
+    try:
+        return ast.increment_lineno(ast.parse(source, path), first_line - 1)
+    except SyntaxError as error:
+        error.lineno = (error.lineno or 1) + first_line - 1
+        raise
+
+
+def _compiled(tree: ast.Module, path: str) -> CodeType:
+    shell = _shell()
     # A notebook that only tries this import, to learn where it is, must find no Colab.
     if any(getattr(line, "module", "") == "google.colab" for line in tree.body):
         sys.modules["google.colab"] = _Absent("google.colab")
@@ -136,7 +145,7 @@ def run_cell(path: str, python: str, first_line: int) -> tuple[Any, ...]:
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         vars(pyplot)["show"] = _show
     try:
-        code = _compiled("\n" * (first_line - 1) + python, path)
+        code = _compiled(_parsed(python, path, first_line), path)
         if waiting := eval(code, vars(sys.modules["__main__"])):
             import_module("asyncio").run(waiting)
     except MemoryError:

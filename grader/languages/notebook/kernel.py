@@ -23,7 +23,7 @@ from grader.sandbox.errors import ProcessStopped
 from grader.sandbox.sandbox import Sandbox
 
 CHILD = "grader.languages.notebook.child"
-_PATIENCE = 4  # Real time may be this many times the limit, since the machine may be busy.
+_BUSY_FACTOR = 4  # Real time may be this many times the limit, since the machine may be busy.
 _MAX_PLOTS = 8
 _MAX_PLOT_BYTES = 300_000
 _Error = tuple[str, str, list[Place], list[tuple[str, str]]]
@@ -132,7 +132,7 @@ class Kernel:
     def _has_time_for(self, cell: Cell) -> bool:
         spent = sum(self._seconds.values()) + self._seconds_lost
         # A sleep can be too short to be measured, and plots are not charged.
-        spent = max(spent, sum(self._real_seconds.values()) / _PATIENCE)
+        spent = max(spent, sum(self._real_seconds.values()) / _BUSY_FACTOR)
         if cell.number not in self._seconds and spent > self._limits.notebook_seconds:
             self.unrun_cells.add(cell.number)
         return cell.number not in self.unrun_cells

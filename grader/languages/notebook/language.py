@@ -9,6 +9,7 @@ from grader.languages.protocol import Mutant, Setup
 from grader.languages.python.language import Python
 from grader.languages.python.source.mutants import mutants_of
 from grader.model.notebook import SUFFIX, as_python_file, cells_of
+from grader.model.suffixes import PYTHON_SUFFIXES
 
 from .reading import read_cells
 
@@ -17,7 +18,7 @@ class Notebook(Python):
     name = "a notebook"
 
     def is_source(self, file: str) -> bool:
-        return file.endswith((SUFFIX, ".py"))
+        return file.endswith(PYTHON_SUFFIXES)
 
     def read_source(self, file: str, data: bytes) -> tuple[bytes, str | None]:
         if file.endswith(SUFFIX):
@@ -45,10 +46,9 @@ class Notebook(Python):
         cells = cells_of(source)
         for at, cell in enumerate(cells):
             python = cell.python.encode()
-            is_only_shown = all(isinstance(it, ast.Expr) for it in parse_or_empty(python).body)
-            for mutant in (
-                () if is_only_shown else mutants_of(f"{file} cell {cell.number}", python, stub)
-            ):
+            if all(isinstance(it, ast.Expr) for it in parse_or_empty(python).body):
+                continue  # It only shows values.
+            for mutant in mutants_of(f"{file} cell {cell.number}", python, stub):
                 changed = cell._replace(
                     source=mutant.source.decode(), python=mutant.source.decode()
                 )

@@ -9,7 +9,6 @@ from grader.errors import UsageError
 from grader.languages.protocol import Setup
 from grader.languages.python.proxy.process import StudentProcess
 from grader.languages.python.runtime import PythonRuntime
-from grader.languages.python.together.runner import TogetherRunner
 from grader.model.check import Check
 from grader.model.evidence import AbortReason, CheckEvidence
 from grader.model.limits import Limits
@@ -17,7 +16,6 @@ from grader.model.notebook import SUFFIX, cells_of
 from grader.model.submission import Files
 from grader.sandbox.host_problems import find_host_problem
 from grader.sandbox.sandbox import Sandbox
-from grader.sandbox.workdir import new_workdir
 from grader.text import listing
 
 from . import doubts, failures
@@ -47,7 +45,7 @@ class NotebookRuntime(PythonRuntime):
         preload.append(CHILD)
         if any("IPython" in cell.python for cells in self._originals for cell in cells):
             preload.append("IPython.display")
-        self._together = TogetherRunner(self, self._program, new_workdir(self.setup.scratch))
+        self.together.start()
 
     def has_place(self, marker: str) -> bool:
         originals = filter(None, self._originals)
@@ -59,7 +57,7 @@ class NotebookRuntime(PythonRuntime):
     @contextlib.contextmanager
     def running(self, files: Files, checks: list[Check], limits: Limits) -> Iterator[None]:
         self.sandboxes[0].wait_until_ready()
-        self.together().take_back()
+        self.together.take_back()
         with contextlib.closing(Kernel(self.sandboxes[0], files, self._file, limits)) as kernel:
             self._kernel = kernel
             places = {check.until for check in checks if not check.program}
@@ -81,14 +79,14 @@ class NotebookRuntime(PythonRuntime):
         dotted = (name.removeprefix(f"{self._module}.") for name in check.needs.required)
         return {name for name in dotted if name.isidentifier()}
 
-    def may_be_answered_later(self, check: Check, evidence: CheckEvidence) -> bool:
+    def _may_be_answered_later(self, check: Check, evidence: CheckEvidence) -> bool:
         later = self._kernel.cells[self._position(check.until) :]
-        names = self._names_used_by(check) | {name for _, name in evidence.used}
+        names = self._names_used_by(check) | {name for _, name in evidence.reached.definitions}
         return any(makers_of(name, later) for name in names)
 
     def finish(self, check: Check, evidence: CheckEvidence) -> None:
         kernel, names = self._kernel, self._names_used_by(check)
-        evidence.used |= {(self._module, name) for name in names}
+        evidence.reached.definitions |= {(self._module, name) for name in names}
         evidence.cpu_seconds = max(evidence.cpu_seconds, kernel.slowest)
         evidence.warnings += failures.notes_on(kernel)
         evidence.plots = {number: plots for number, plots in kernel.plots.items() if plots}
@@ -103,6 +101,7 @@ class NotebookRuntime(PythonRuntime):
         if self._file not in kernel.files:
             evidence.abort = AbortReason("no file", file=self._file)
             return
+        evidence.may_be_answered_later = self._may_be_answered_later(check, evidence)
         failed = None
         if abort := evidence.abort:
             abort = replace(abort, file=self._file) if abort.file == f"{self._module}.py" else abort

@@ -36,11 +36,11 @@ class Python:
     def find_forbidden(
         self, files: Files, forbidden: Collection[str], checks: Sequence[CheckEvidence]
     ) -> list[Offence]:
-        used = {origin for check in checks for origin in check.used}
-        members = {member for check in checks for member in check.members}
-        programs = {program for check in checks for program in check.programs}
+        used = {origin for check in checks for origin in check.reached.definitions}
+        members = {member for check in checks for member in check.reached.members}
+        programs = {program for check in checks for program in check.reached.programs}
         if not used:  # The checks called nothing, so they ran the file by importing it.
-            programs.update(file for check in checks for file in check.imported)
+            programs.update(file for check in checks for file in check.reached.imported)
         return find_offences(files, forbidden, used, members, programs)
 
     def explainer(self, files: Files, stubs: Files, reference: Files) -> Explainer:

@@ -1,8 +1,7 @@
 """The sandboxes that run an assignment's Python, and what all its submissions have in common."""
 
 import ast
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from grader.checks.source.analysis import Analysis
 from grader.checks.source.parsing import parse_or_empty
@@ -22,10 +21,9 @@ from grader.sandbox.workdir import Workdir, new_workdir
 
 from .preload import libraries_to_preload
 from .proxy.code import PythonCode
+from .proxy.methods import join_method_calls
 from .proxy.process import StudentProcess
-
-if TYPE_CHECKING:
-    from .together.runner import TogetherRunner
+from .together.runner import TogetherRunner
 
 _PLACEHOLDER = b"""
 class Anything:
@@ -45,14 +43,18 @@ _VARIABLES = {
 
 
 class PythonRuntime(Runtime):
-    can_run_together = can_trace = True
+    """It is also the `Shared` of `proxy` and `together`."""
+
+    can_trace = True
+    together: TogetherRunner
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        self.modules = module_files(setup.expected_files)  # Those that checks may import.
+        self.modules = module_files(setup.expected_files)
         self.check_files = CheckFiles(setup.checks, self.modules)
-        self.star_names: dict[str, list[str]] = {}  # What `import *` brings from the reference.
-        self.names_in_checks: set[str] = set()  # Those that the check files define or import.
+        self.analysis = Analysis(self.check_files, setup.template, setup.reference)
+        self.star_names: dict[str, list[str]] = {}
+        self.names_in_checks: set[str] = set()
         sources = [*setup.template.items(), *(setup.reference or {}).items()]
         self._program = ChildProgram(
             "grader.languages.python.child.main",
@@ -62,14 +64,14 @@ class PythonRuntime(Runtime):
         )
         self.sandboxes: list[Sandbox] = []
         self._reference_sandbox: Sandbox | None = None
-        self._together: TogetherRunner | None = None
+        self._workdir = new_workdir(setup.scratch)
+        self.together = TogetherRunner(self, self._program, self._workdir)
         self._start_first_sandbox()
 
     def _start_first_sandbox(self) -> None:
-        self.start_sandbox(self._program, new_workdir(self.setup.scratch))
+        self.start_sandbox(self._program, self._workdir)
 
     def prepared_process(self, session: StudentSession) -> StudentProcess | None:
-        """A process in which the student's code has run already. Only a notebook has one."""
         return None
 
     def prepared_reference(self, sandbox: Sandbox) -> StudentProcess | None:
@@ -89,10 +91,6 @@ class PythonRuntime(Runtime):
             self._reference_sandbox = self.start_sandbox(self._program, workdir)
         return self._reference_sandbox
 
-    @cached_property
-    def analysis(self) -> Analysis:
-        return Analysis(self.check_files, self.setup.template, self.setup.reference)
-
     # The rest implements `Runtime`.
 
     @property
@@ -108,17 +106,10 @@ class PythonRuntime(Runtime):
         self.names_in_checks.update(scope_of(tree, ""))
         if "assert_like_reference" in map(last_name, ast.walk(tree)) and self.setup.reference:
             self.reference_sandbox()
-        return {}
+        return join_method_calls(tree)
 
     def code_for(self, session: StudentSession) -> StudentCode:
         return PythonCode(self, session, self.sandboxes[0])
 
     def with_needs(self, checks: list[Check]) -> list[Check]:
         return self.analysis.with_needs(checks)
-
-    def together(self) -> "TogetherRunner":
-        from .together.runner import TogetherRunner
-
-        workdir = self.sandboxes[0].workdir
-        self._together = self._together or TogetherRunner(self, self._program, workdir)
-        return self._together

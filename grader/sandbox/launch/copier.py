@@ -64,7 +64,7 @@ def _ask(original: Started, request: bytes, fds: list[int]) -> int:
 def _ender(process: psutil.Process) -> Callable[[], int | None]:
     def end() -> int | None:
         with contextlib.suppress(psutil.Error, OSError):
-            if process.status() == psutil.STATUS_ZOMBIE:  # Its parent never collects the status.
+            if process.status() == psutil.STATUS_ZOMBIE:  # Its parent has not collected the status.
                 status = int(Path(f"/proc/{process.pid}/stat").read_text().split()[-1])
                 return os.waitstatus_to_exitcode(status)
             if process.is_running():

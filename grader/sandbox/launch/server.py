@@ -20,6 +20,7 @@ from typing import Any, NoReturn
 from grader.model.limits import Limits
 from grader.sandbox import host_limits, seatbelt
 from grader.sandbox.channel import READY, Channel
+from grader.warming import without_collecting
 
 if sys.platform == "linux":
     from .fork_server import serve_forks
@@ -31,9 +32,9 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A class's workers ignore it.
     host_limits.use_all_that_is_allowed()
     sys.argv[:], sys.path[:] = [""], config["path"]
-    program = import_module(config["module"])
     line = socket.socket()  # It is connected, or replaced, when there is a process to talk to.
-    run = program.prepare(config["folder"], config["options"], line)
+    with without_collecting():
+        run = import_module(config["module"]).prepare(config["folder"], config["options"], line)
     os.chdir(config["folder"])
     has_low_file_limit = host_limits.has_low_file_limit(limits)
 

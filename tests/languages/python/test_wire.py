@@ -36,9 +36,9 @@ values = st.recursive(
 class Side:
     def __init__(self, trusted):
         self.table = Table(0 if trusted else 1)
-        self.write = Encoder(self.table, trusted).message
+        self.write = Encoder(self.table, not trusted).message
         self.read = Decoder(
-            self.table, self, SharedProxies(lambda _: self) if trusted else None
+            self.table, self, not trusted, SharedProxies(lambda _: self) if trusted else None
         ).message
 
     def operate(self, *args):

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from grader.languages.native.calling.adapters import MARK, Adapter
 from grader.languages.native.source import syntax
-from grader.languages.native.source.syntax import HEADER_SUFFIXES, included_by, module_of
+from grader.languages.native.source.syntax import included_by, module_of
 from grader.languages.protocol import Setup
 from grader.model.evidence import AbortReason
 from grader.model.submission import Files
+from grader.model.suffixes import HEADER_SUFFIXES
 
 from .toolchain import Toolchain
 from .tools import Run

@@ -46,7 +46,8 @@ class _Abilities(msgspec.Struct):
 def _find_compiler(is_cpp: bool) -> list[str]:
     variable, names = ("CXX", ("g++", "clang++")) if is_cpp else ("CC", ("gcc", "clang"))
     chosen = shlex.split(os.environ.get(variable, ""))
-    for name, *options in [chosen] if chosen else ([name] for name in names):
+    commands = [chosen] if chosen else [[name] for name in names]
+    for name, *options in commands:
         if path := shutil.which(name):
             return [os.path.abspath(path), *options]
     problem = f"{variable} is {chosen[0]}, which" if chosen else " or ".join(names)

@@ -13,6 +13,7 @@ from tree_sitter import Node
 from grader.languages.native.source import syntax
 from grader.languages.native.source.syntax import CLASSES, text_of
 from grader.model.submission import Files
+from grader.model.suffixes import HEADER_SUFFIXES
 
 from .type_reader import Named, TypeReader, Unsupported, is_plain
 from .types import Array, Function, Object, ObjectPointer, Pointer, Struct, Type, Vector, class_name
@@ -103,7 +104,9 @@ class Declarations:
         """The public ones, and those that it inherits."""
         body = specifier.child_by_field_name("body")
         is_public = specifier.type == "struct_specifier"
-        for member in body.named_children if body else ():
+        if body is None:
+            return
+        for member in body.named_children:
             if member.type == "access_specifier":
                 is_public = text_of(member).startswith("public")
             elif is_public:
@@ -134,8 +137,9 @@ class Declarations:
                     yield replace(field, kind="set", parameters=(owner, kind))
 
     def _declared_by(self, file: str, node: Node) -> Iterator[Function]:
-        declarators = node.children_by_field_name("declarator")
-        for declarator in declarators if node.type in _WITH_DECLARATORS else ():
+        if node.type not in _WITH_DECLARATORS:
+            return
+        for declarator in node.children_by_field_name("declarator"):
             heads = (it for it in syntax.walk(declarator) if it.type == "function_declarator")
             if head := next(heads, None):
                 function = Function(syntax.name_of(head), file, _heading(node))
@@ -200,7 +204,7 @@ def _can_return(kind: Type) -> bool:
 def _items_in(files: Files) -> Iterator[tuple[str, str, Node]]:
     """Each top-level declaration, with its file and namespace. Headers have the defaults."""
     sources = syntax.sources_in(files)
-    for file in sorted(sources, key=lambda name: not name.endswith(syntax.HEADER_SUFFIXES)):
+    for file in sorted(sources, key=lambda name: not name.endswith(HEADER_SUFFIXES)):
         for scope, node in _items(syntax.parse(file, sources[file]), ""):
             yield file, scope, node
 

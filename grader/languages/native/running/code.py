@@ -5,7 +5,7 @@ import copy
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from grader.checks.student import guard
 from grader.checks.student.console import CallConsole
@@ -18,15 +18,13 @@ from grader.languages.native.calling.values import Unfit
 from grader.languages.native.source.syntax import module_of
 from grader.model.evidence import AbortReason, Call
 from grader.model.limits import Usage
-from grader.model.values import LONGEST_TEXT, copy_of_argument, describe
+from grader.model.values import LONGEST_TEXT, describe
 from grader.sandbox.errors import ProcessStopped
 
+from .built import BuiltSubmission, Failed
 from .calls import Instance, Thrown
 from .modules import Modules
-from .work import Failed, Work
-
-if TYPE_CHECKING:
-    from grader.languages.native.runtime import NativeRuntime
+from .shared import Shared
 
 _NO_SANITIZERS = (
     "This machine's compiler has no working sanitizers, so a mistake such as reading past the end "
@@ -35,19 +33,19 @@ _NO_SANITIZERS = (
 
 
 class NativeCode:
-    def __init__(self, runtime: "NativeRuntime", session: StudentSession) -> None:
-        self.runtime = runtime
+    def __init__(self, shared: Shared, session: StudentSession) -> None:
+        self.shared = shared
         self.session = session
-        self._modules = Modules(self)
+        self._modules = Modules(shared, session, self.call)
         self._console = CallConsole(session, lambda: False)
 
     @cached_property
-    def _work(self) -> Work:
+    def _built(self) -> BuiltSubmission:
         """It is built on first use, since listing the checks needs no build."""
         session = self.session
-        return Work(
-            self.runtime,
-            self.runtime.stage,
+        return BuiltSubmission(
+            self.shared,
+            self.shared.binaries,
             session.files,
             lambda: session.usage,
             self._modules.class_for,
@@ -55,7 +53,7 @@ class NativeCode:
 
     @property
     def _is_built(self) -> bool:
-        return "_work" in vars(self)
+        return "_built" in vars(self)
 
     def call(self, functions: list[Function], arguments: tuple[Any, ...]) -> Any:
         """Make a check's call, and record it. `functions` are the overloads of one name."""
@@ -65,32 +63,28 @@ class NativeCode:
         recording = Recording() if session.is_secret else session.recording
         origin = (module_of(function.file), function.dotted_name)
         session.recording.ran_student_code = True
-        session.recording.used.add(origin)
+        session.recording.reached.definitions.add(origin)
         shown = arguments[1:] if function.kind in ("method", "get", "set") else arguments
         call = Call(_spelled(function, arguments), origin, len(shown), args=shown)
-        call.args_before = tuple(map(copy_of_argument, shown))
-        recording.live_calls.append(call)
-        recording.live_call_count += 1
-        printed_before = len(recording.printed)
         try:
-            call.result = self._work.call(functions, arguments, self._console)
+            result = recording.record(
+                call, partial(self._built.call, functions, arguments, self._console)
+            )
         except Failed as failed:
             session.abort(failed.reason)
         except Unfit as unfit:
             session.abort(
                 AbortReason("uncrossable", f"`{function.text}` cannot be called: {unfit}")
             )
-        finally:
-            call.printed = recording.printed[printed_before:]
-        call.has_returned = True
-        _name_result(recording, call)
-        return call.result
+        if isinstance(result, Instance) and not result._label:
+            vars(result)["_label"] = recording.name_result(call)
+        return result
 
     # The rest implements `StudentCode`.
 
     @property
     def has_crashed(self) -> bool:
-        return self._is_built and self._work.has_crashed
+        return self._is_built and self._built.has_crashed
 
     @contextlib.contextmanager
     def importable(self) -> Iterator[None]:
@@ -103,14 +97,14 @@ class NativeCode:
 
     def end_check(self) -> None:
         if self._is_built:
-            found = [_NO_SANITIZERS] if self.runtime.toolchain.lacks_sanitizers else []
-            found += [*self._work.build.warnings, *self._work.take_warnings()]
+            found = [_NO_SANITIZERS] if self.shared.toolchain.lacks_sanitizers else []
+            found += [*self._built.build.warnings, *self._built.take_warnings()]
             warnings = self.session.recording.warnings
             warnings += [each for each in found if each not in warnings]
 
     def end_process(self) -> None:
         if self._is_built:
-            self._work.end()
+            self._built.end()
 
     def run_program(self, run: ProgramRun, terminal: Terminal) -> int | AbortReason:
         if run.replace:
@@ -118,14 +112,14 @@ class NativeCode:
         terminal.dialogue.command = " ".join([f"./{Path(run.file).stem}", *run.args])
         self.session.workdir.hand_over_all()
         try:
-            return self._work.run_program(run, terminal)
+            return self._built.run_program(run, terminal)
         except Failed as failed:
             return failed.reason
 
     def reason_for(self, error: BaseException) -> AbortReason | None:
         if not isinstance(error, Thrown):
             return None
-        places = self._work.places_at(error.binary, error.addresses)
+        places = self._built.places_at(error.binary, error.addresses)
         return AbortReason("exception", str(error), places, error.cpp_name)
 
     def owns(self, value: Any) -> bool:
@@ -140,22 +134,22 @@ class NativeCode:
 
     @contextlib.contextmanager
     def reference_for(self, function: Any) -> Iterator[AskReference]:
-        functions, runtime = getattr(function, "functions", None), self.runtime
+        functions, shared = getattr(function, "functions", None), self.shared
         if functions is None:
             raise TypeError(
                 "assert_like_reference needs a function imported from the student's file"
             )
-        if runtime.setup.reference is None:
+        if shared.setup.reference is None:
             self.session.abort(AbortReason("fault", "it needs a solution in reference/"))
-        usage, stage = [Usage(runtime.setup.limits)], runtime.reference_stage
-        stage.sandbox.wait_until_ready()
-        stage.sandbox.workdir.reset(runtime.setup.reference)
-        work = Work(
-            runtime, stage, runtime.setup.reference, lambda: usage[0], self._modules.class_for
+        usage, binaries = [Usage(shared.setup.limits)], shared.reference_binaries
+        binaries.sandbox.wait_until_ready()
+        binaries.sandbox.workdir.reset(shared.setup.reference)
+        work = BuiltSubmission(
+            shared, binaries, shared.setup.reference, lambda: usage[0], self._modules.class_for
         )
 
         def answer(arguments: tuple[Any, ...]) -> Answer:
-            usage[0], arguments = Usage(runtime.setup.limits), copy.deepcopy(arguments)
+            usage[0], arguments = Usage(shared.setup.limits), copy.deepcopy(arguments)
             try:
                 return Answer(
                     work.call(functions, arguments, Terminal(ProgramRun("", []))), arguments
@@ -181,12 +175,3 @@ def _spelled(function: Function, arguments: tuple[Any, ...]) -> str:
         case "method":
             return f"{texts[0]}.{function.name}({', '.join(texts[1:])})"
     return f"{function.dotted_name}({', '.join(texts)})"
-
-
-def _name_result(recording: Recording, call: Call) -> None:
-    """Later calls in the report refer to a new object by a variable."""
-    if isinstance(call.result, Instance) and not call.result._label:
-        name = type(call.result).__name__.lower()
-        taken = {earlier.variable for earlier in recording.live_calls}
-        choices = (name, *(f"{name}{number}" for number in range(2, len(taken) + 3)))
-        call.variable = vars(call.result)["_label"] = next(it for it in choices if it not in taken)

@@ -6,30 +6,33 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from grader.checks.student.session import StudentSession
 from grader.languages.native.calling.adapters import OPERATORS
 from grader.languages.native.calling.types import Function, Struct, class_name
 from grader.languages.native.source.syntax import module_of
 from grader.model.evidence import AbortReason
 
 from .calls import Instance
+from .shared import Shared
 
-if TYPE_CHECKING:
-    from .code import NativeCode
+CallFunction = Callable[[list[Function], tuple[Any, ...]], Any]  # It gets the overloads of a name.
 
 
 class Modules:
     """The proxies follow the instructor's declarations, so a student's mistake shows at a call."""
 
-    def __init__(self, code: "NativeCode") -> None:
-        self._code = code
-        self._declarations = code.runtime.declarations
+    def __init__(self, shared: Shared, session: StudentSession, call: CallFunction) -> None:
+        self._names = shared.modules
+        self._declarations = shared.declarations
+        self._session = session
+        self._call = call
         self._classes: dict[str, type] = {}
 
     @contextlib.contextmanager
     def installed(self) -> Iterator[None]:
-        names = self._code.runtime.modules
+        names = self._names
         hidden = {name: sys.modules.pop(name) for name in names if name in sys.modules}
         sys.meta_path.insert(0, self)
         try:
@@ -41,7 +44,7 @@ class Modules:
             sys.modules.update(hidden)
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if name in self._code.runtime.modules else None  # type: ignore[arg-type]
+        return ModuleSpec(name, self) if name in self._names else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
@@ -57,7 +60,7 @@ class Modules:
         vars(module).update(__all__=public, __getattr__=partial(self._look_up, name))
 
     def _look_up(self, module: str, name: str) -> Any:
-        declarations, session = self._declarations, self._code.session
+        declarations, session = self._declarations, self._session
         if name.startswith("_") or session.phase == "collecting":
             raise AttributeError(name)
         if name in declarations.structs:
@@ -75,7 +78,7 @@ class Modules:
 
     def _proxy(self, functions: list[Function]) -> Callable[..., Any]:
         def call(*arguments: Any) -> Any:
-            return self._code.call(functions, arguments)
+            return self._call(functions, arguments)
 
         vars(call)["functions"] = functions
         call.__name__ = call.__qualname__ = functions[0].name

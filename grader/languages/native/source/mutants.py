@@ -22,7 +22,9 @@ def mutants_of(file: str, source: bytes, stub: bytes) -> Iterator[Mutant]:
     seen: Counter[str] = Counter()
     for function, definition in functions_in(file, source):
         body = definition.child_by_field_name("body")
-        for node in walk(body) if body and tokens_of(definition) not in provided else ():
+        if not body or tokens_of(definition) in provided:
+            continue
+        for node in walk(body):
             for new in _changes(node, function):
                 name = f"{file} {function}: {_short(text_of(node))} -> {_short(new)}"
                 seen[name] += 1
@@ -41,11 +43,15 @@ def _changes(node: Node, function: str) -> Iterator[str]:
         )
     elif node.type == "number_literal" and text.isdigit():
         is_exit_status = function == "main" and text_of(node.parent).startswith("return")
-        yield from () if is_exit_status else [str(int(text) + 1)]
+        if not is_exit_status:
+            yield str(int(text) + 1)
     elif node.type in ("true", "false"):
         yield "false" if node.type == "true" else "true"
-    elif node.type in ("expression_statement", "break_statement", "continue_statement"):
-        yield from () if text == ";" else [";"]
+    elif (
+        node.type in ("expression_statement", "break_statement", "continue_statement")
+        and text != ";"
+    ):
+        yield ";"
 
 
 def _short(text: str) -> str:

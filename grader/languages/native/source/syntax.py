@@ -10,10 +10,9 @@ import tree_sitter_c
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
-from grader.languages import NATIVE_SUFFIXES
 from grader.model.submission import Files
+from grader.model.suffixes import NATIVE_SUFFIXES
 
-HEADER_SUFFIXES = (".h", ".hpp")
 CLASSES = ("class_specifier", "struct_specifier")
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
 
@@ -105,7 +104,8 @@ def outer_words(file: str, source: bytes) -> Iterator[str]:
     for node in pending:
         if node.type != "compound_statement" or pending[0].has_error:
             pending += node.children
-            yield from () if node.children else [text_of(node)]
+            if not node.children:
+                yield text_of(node)
 
 
 def included_by(file: str, files: Files) -> list[str]:

@@ -19,7 +19,7 @@ from traceback import walk_stack
 from typing import Any, NoReturn
 
 from grader.languages.python.wire.names import find
-from grader.languages.python.wire.peer import Peer, apply
+from grader.languages.python.wire.peer import CALLS, Peer, apply
 from grader.model.limits import MEGABYTE
 from grader.sandbox.channel import MAX_MESSAGE, Channel
 from grader.sandbox.errors import ProcessStopped
@@ -59,6 +59,7 @@ class Child(Peer):
     def __init__(self, sock: socket.socket, folder: str) -> None:
         super().__init__(Channel(sock), None)
         self._socket = sock
+        self._copies: list[int] = []
         self.folder = folder + os.sep
         self._tracebacks = Tracebacks(self._file_of)
         self._tracer: Tracer | None = None
@@ -125,8 +126,10 @@ class Child(Peer):
 
     def send(self, kind: str, *parts: Any) -> None:
         for stream in (sys.stdout, sys.stderr, *self._streams):
-            with contextlib.suppress(Exception):  # It may have been closed or replaced.
+            try:  # noqa: SIM105  `suppress` would take a tenth of the time of a small call.
                 stream.flush()
+            except Exception:  # It may have been closed or replaced.
+                pass
         data = self.encoder.message((kind, process_time(), *parts))
         if len(data) > MAX_MESSAGE:
             raise ProcessStopped("oversized", "too large")
@@ -158,7 +161,7 @@ class Child(Peer):
                 self._tracebacks.places_of(error),
                 self._tracebacks.variables(error),
             )
-        if operation == "__call__":
+        if operation in CALLS:
             # Immutable values cross as copies, so say when the result is an argument itself.
             for position, argument in enumerate(parts[1]):
                 if argument is value:
@@ -173,7 +176,7 @@ class Child(Peer):
 
     def _do_fork(self) -> None:
         state = random.getstate()  # Python seeds it anew in a fork.
-        if fork_on_request(self._socket):
+        if fork_on_request(self._socket, self._copies):
             random.setstate(state)
 
     def _do_patch_builtin(self, name: str, value: Any) -> None:
@@ -187,6 +190,9 @@ class Child(Peer):
 
     def _do_copy_tables(self) -> None:
         self.table.copies_tables = True
+
+    def _do_keep_identity(self) -> None:
+        self.table.keeps_identity = True
 
     def _do_import(self, module: str, again: bool) -> None:
         if again:

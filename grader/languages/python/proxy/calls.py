@@ -1,28 +1,28 @@
 """Carry out and record each operation on a proxy, such as a call or a comparison."""
 
 import os
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from grader.checks.student.recording import Recording
+from grader.checks.student.session import StudentSession
 from grader.languages.python.traces import read_trace
-from grader.languages.python.wire.proxies import remote_of
-from grader.model.evidence import Call
+from grader.languages.python.wire.peer import CALLS
+from grader.languages.python.wire.proxies import Remote, remote_of
+from grader.model.evidence import Call, Origin
 from grader.model.special_methods import ARITHMETIC, COMPARISONS
-from grader.model.values import copy_of_argument
 from grader.sandbox.errors import ProcessStopped
 
 from .describe import describe
 from .equality import claims_to_equal_anything, plain_outcome
+from .imports import Imports
 from .process import raised_by_student
-
-if TYPE_CHECKING:
-    from .code import PythonCode
+from .processes import Processes
 
 Perform = Callable[..., Any]
+_OPERATORS = COMPARISONS | ARITHMETIC
 _SPELLINGS = {
     "__len__": "len({0})", "__iter__": "iter({0})", "__next__": "next({0})", "__str__": "str({0})",
     "__repr__": "repr({0})", "__bool__": "bool({0})", "__abs__": "abs({0})", "__neg__": "-{0}",
@@ -34,92 +34,114 @@ _SPELLINGS = {
 }  # fmt: skip
 
 
-def operate(
-    code: "PythonCode",
-    perform: Perform,
-    name: str,
-    target: Any,
-    args: tuple[Any, ...],
-    keywords: dict[str, Any],
-) -> Any:
-    if name == "pickle":
-        return _pickled(perform, target)
-    session, remote = code.session, remote_of(target)
-    assert remote is not None
-    if name == "getattr" and session.phase == "collecting":
-        if args[0] == "__name__" and remote.origin:  # pytest puts this into a check's id.
-            return remote.origin[1].rpartition(".")[2]
-        if issubclass(type(target), str | bytes):  # For an id, pytest calls the plain methods.
-            return object.__getattribute__(target, args[0])
-        raise AttributeError(args[0])
-    code.require_open()
-    session.sharing.note_lasting_use()
-    for module, _ in remote.imported_as:  # That module may set up an object from another one.
-        code.imports.load(module)
-    folders = code.runtime.setup.checks, session.workdir.path
-    recording = Recording() if session.is_secret else session.recording
-    try:
-        args = tuple(_readable(each, *folders) for each in args)
-        keywords = {key: _readable(each, *folders) for key, each in keywords.items()}
-        code.send_patches()
-        if session.is_confirming and (plain := plain_outcome(perform, name, target, args)):
-            recording.ran_student_code = True
+class Calls:
+    def __init__(
+        self, session: StudentSession, processes: Processes, imports: Imports, checks: Path
+    ) -> None:
+        self._session = session
+        self._processes = processes
+        self._imports = imports
+        self._checks = f"{checks}{os.sep}"
+
+    def operate(
+        self, perform: Perform, name: str, target: Any, /, *args: Any, **keywords: Any
+    ) -> Any:
+        if name == "pickle":
+            return _pickled(perform, target)
+        session, remote = self._session, remote_of(target)
+        assert remote is not None
+        if name == "getattr" and session.phase == "collecting":
+            return _while_collecting(target, remote, args[0])
+        session.require_open()
+        session.sharing.note_lasting_use()
+        for module, _ in remote.imported_as:  # That module may set up an object from another one.
+            self._imports.load(module)
+        if not session.is_secret:
+            return self._perform(session.recording, perform, name, target, args, keywords)
+        unseen = Recording()
+        try:
+            return self._perform(unseen, perform, name, target, args, keywords)
+        finally:
+            session.recording.inherit(unseen)
+
+    def _perform(
+        self,
+        recording: Recording,
+        perform: Perform,
+        name: str,
+        target: Any,
+        args: tuple[Any, ...],
+        keywords: dict[str, Any],
+    ) -> Any:
+        args = tuple(map(self._readable, args))
+        keywords = {key: self._readable(each) for key, each in keywords.items()}
+        self._processes.prepare_for_call()
+        recording.ran_student_code = True
+        if self._session.is_confirming and (plain := plain_outcome(perform, name, target, args)):
             return plain[0]
-        if session.is_traced and name == "__call__":
+        _note_what_is_reached(recording, name, target, args)
+        if name == "__exit__":
+            return _leave_with_block(recording, perform, target, args)
+        if name in _OPERATORS and args and remote_of(args[0]) is None:
+            if name in COMPARISONS and type(args[0]).__module__.startswith(("_pytest", "unittest")):
+                return NotImplemented  # `approx` and `ANY` do the comparing themselves.
+            recording.used_student_comparison = True
+            if name in ("__eq__", "__ne__") and claims_to_equal_anything(perform, target, args[0]):
+                recording.faked_comparison = True
+                return name == "__ne__"
+        if self._session.is_traced and name in CALLS:
             perform = partial(_traced, recording, perform)
-        return _record_and_perform(recording, perform, name, target, args, keywords)
-    finally:
-        session.recording.inherit(recording)
+        operation = partial(perform, name, target, *args, **keywords)
+        call = _as_call(name, target, args, keywords)
+        if call is None:
+            return operation()
+        recording.record(call, operation)
+        _label_result(recording, call, name, target)
+        return call.result
+
+    def _readable(self, value: Any) -> Any:
+        """A path to a data file beside the checks becomes the path of a copy that can be read."""
+        if not (type(value) is str or issubclass(type(value), Path)):
+            return value
+        path = str(value)
+        if not path.startswith(self._checks) or not os.path.isfile(path):
+            return value
+        copy = self._session.workdir.path / "given" / Path(path).name
+        copy.parent.mkdir(exist_ok=True)
+        copy.write_bytes(Path(path).read_bytes())
+        return type(value)(copy)
 
 
-def _record_and_perform(
-    recording: Recording,
-    perform: Perform,
-    name: str,
-    target: Any,
-    args: tuple[Any, ...],
-    keywords: Any,
-) -> Any:
-    remote = remote_of(target)
-    assert remote is not None
-    recording.ran_student_code = True
-    recording.members.add(args[0] if name.endswith("attr") else name)
+def _while_collecting(target: Any, remote: Remote, attribute: str) -> Any:
+    """pytest looks at each name in a check file, and the student's code must not answer."""
+    if attribute == "__name__" and remote.origin:  # pytest puts this into a check's id.
+        return remote.origin[1].rpartition(".")[2]
+    if issubclass(type(target), str | bytes):  # For an id, pytest calls the plain methods.
+        return object.__getattribute__(target, attribute)
+    raise AttributeError(attribute)
+
+
+def _note_what_is_reached(
+    recording: Recording, name: str, target: Any, args: tuple[Any, ...]
+) -> None:
+    reached = recording.reached
+    reached.members.add(args[0] if name.endswith(("attr", "_method")) else name)
     recording.used_a_class |= issubclass(type(target), type)
-    for each in filter(None, map(remote_of, (target, *args))):
-        recording.used.update(each.imported_as, [each.origin] if each.origin else [])
-    if args and remote_of(args[0]) is None and name in COMPARISONS | ARITHMETIC:
-        if name in COMPARISONS and type(args[0]).__module__.startswith(("_pytest", "unittest")):
-            return NotImplemented  # `approx` and `ANY` do the comparing themselves.
-        recording.used_student_comparison = True
-        if name in ("__eq__", "__ne__") and claims_to_equal_anything(perform, target, args[0]):
-            recording.caught_lying = True
-            return name == "__ne__"
-    if name == "__exit__":
-        swallows = perform(name, target, *args)
-        # The student's `with` block must not swallow the check's own failed assertion.
-        if swallows and args[1] is not None and _is_our_verdict(args[1]):
-            recording.caught_lying = True
-            return False
-        return swallows
-    text = _spelled(name, describe(target, 80), args, keywords)
-    if text is None:
-        return perform(name, target, *args, **keywords)
-    origin = min(remote.imported_as, default=remote.origin or remote.method_of)
-    call = Call(text, origin if name == "__call__" else None, len(args) + len(keywords))
-    call.args, call.args_before = args, tuple(map(copy_of_argument, args))
-    recording.live_calls.append(call)
-    recording.live_call_count += 1
-    printed_before = len(recording.printed)
-    try:
-        call.result = perform(name, target, *args, **keywords)
-    finally:
-        call.printed = recording.printed[printed_before:]
-    call.has_returned = True
-    _name_result(recording, call, name)
-    owner, member = remote_of(type(target)), remote_of(call.result)
-    if name == "getattr" and owner and owner.origin and member:
-        member.method_of = (owner.origin[0], f"{owner.origin[1]}.{args[0]}")
-    return call.result
+    for remote in filter(None, map(remote_of, (target, *args))):
+        reached.definitions |= remote.imported_as
+        if remote.origin:
+            reached.definitions.add(remote.origin)
+
+
+def _leave_with_block(
+    recording: Recording, perform: Perform, target: Any, args: tuple[Any, ...]
+) -> Any:
+    """The student's `with` block must not swallow the check's own failed assertion."""
+    swallows = perform("__exit__", target, *args)
+    if swallows and args[1] is not None and _is_our_verdict(args[1]):
+        recording.faked_comparison = True
+        return False
+    return swallows
 
 
 def _traced(
@@ -137,11 +159,15 @@ def _is_our_verdict(error: BaseException) -> bool:
     return is_verdict and raised_by_student(error) is None
 
 
+def _call_text(function: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> str:
+    named = [f"{key}={describe(value)}" for key, value in keywords.items()]
+    return f"{function}({', '.join([*map(describe, args), *named])})"
+
+
 def _spelled(name: str, target: str, args: tuple[Any, ...], keywords: Any) -> str | None:
     """The operation as a line of Python, if it is one worth showing."""
     if name == "__call__":
-        named = (f"{key}={describe(value)}" for key, value in keywords.items())
-        return f"{target}({', '.join([*map(describe, args), *named])})"
+        return _call_text(target, args, keywords)
     if name == "getattr":
         return f"{target}.{args[0]}"
     if name == "setattr":
@@ -149,7 +175,24 @@ def _spelled(name: str, target: str, args: tuple[Any, ...], keywords: Any) -> st
     return _SPELLINGS[name].format(target, *map(describe, args)) if name in _SPELLINGS else None
 
 
-def _name_result(recording: Recording, call: Call, operation: str) -> None:
+def _method_of(target: Any, name: str) -> Origin | None:
+    owner = remote_of(type(target))
+    return (owner.origin[0], f"{owner.origin[1]}.{name}") if owner and owner.origin else None
+
+
+def _as_call(name: str, target: Any, args: tuple[Any, ...], keywords: Any) -> Call | None:
+    if name == "call_method":
+        method, args = args[0], args[1:]
+        written = _call_text(f"{describe(target, 80)}.{method}", args, keywords)
+        return Call(written, _method_of(target, method), len(args) + len(keywords), args=args)
+    text, remote = _spelled(name, describe(target, 80), args, keywords), remote_of(target)
+    if text is None or remote is None:
+        return None
+    origin = min(remote.imported_as, default=remote.origin or remote.method_of)
+    return Call(text, origin if name == "__call__" else None, len(args) + len(keywords), args=args)
+
+
+def _label_result(recording: Recording, call: Call, operation: str, target: Any) -> None:
     remote = remote_of(call.result)
     if remote is None:
         return
@@ -157,26 +200,13 @@ def _name_result(recording: Recording, call: Call, operation: str) -> None:
         remote.label = remote.label if remote.origin else call.text
         recording.live_calls.pop()
         recording.live_call_count -= 1
+        remote.method_of = _method_of(target, call.args[0]) or remote.method_of
+        if (owner := remote_of(type(target))) and type(call.result).__name__ == "method":
+            owner.methods.add(call.args[0])
     elif not remote.label and issubclass(type(call.result), tuple):
         remote.label = call.text  # A tuple cannot change, so the call that made it describes it.
     elif not remote.label:
-        name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", type(call.result).__name__[:40]).lower()
-        taken = {earlier.variable for earlier in recording.live_calls}
-        numbered = (f"{name}{number}" for number in range(2, len(taken) + 3))
-        remote.label = call.variable = next(each for each in (name, *numbered) if each not in taken)
-
-
-def _readable(value: Any, checks: Path, workdir: Path) -> Any:
-    """A path to a data file beside the checks becomes the path of a copy that can be read."""
-    if not (type(value) is str or issubclass(type(value), Path)):
-        return value
-    path = str(value)
-    if not path.startswith(f"{checks}{os.sep}") or not os.path.isfile(path):
-        return value
-    copy = workdir / "given" / Path(path).name
-    copy.parent.mkdir(exist_ok=True)
-    copy.write_bytes(Path(path).read_bytes())
-    return type(value)(copy)
+        remote.label = recording.name_result(call)
 
 
 def _pickled(perform: Perform, target: Any) -> Any:

@@ -14,6 +14,10 @@ _MAX_REPRS = 20
 
 def describe(value: Any, most: int = 600, reprs: Mapping[int, str] | None = None) -> str:
     """This never asks the student's process. `reprs` holds what `ask_for_reprs` got earlier."""
+    if type(value) is int and value.bit_length() < 64:  # These two save time in a long loop.
+        return repr(value)
+    if not reprs and (remote := remote_of(value)) and 0 < len(remote.label) < 30:
+        return remote.label
     return _Writer(most, reprs).text(value)
 
 

@@ -1,22 +1,30 @@
 """Import the student's modules in the student's process."""
 
 import contextlib
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
-from grader.checks.student.session import CheckAborted
+from grader.checks.student.console import CallConsole
+from grader.checks.student.session import CheckAborted, StudentSession
+from grader.languages.python import exceptions
 from grader.model.evidence import AbortReason
 from grader.model.limits import LIMIT_CAUSES, Usage
 
-from .process import StudentProcess
-
-if TYPE_CHECKING:
-    from .code import PythonCode
+from .process import StudentProcess, raised_by_student
+from .processes import Processes
 
 
 class Imports:
-    def __init__(self, code: "PythonCode") -> None:
-        self._code = code
-        self._session = code.session
+    def __init__(
+        self,
+        session: StudentSession,
+        modules: Mapping[str, str],
+        processes: Processes,
+        console: CallConsole,
+    ) -> None:
+        self._session = session
+        self._modules = modules
+        self._processes = processes
+        self._console = console
         self.file = ""  # The file that is being imported, if any.
         self._module = ""
         self._is_inside_check = False
@@ -35,18 +43,21 @@ class Imports:
 
     def begin_check(self) -> None:
         """Give the check a process in which its file's imports have been done."""
-        processes = self._code.processes
-        if not self._session.sharing.is_on and (self._has_failed_half_way or processes.has_crashed):
+        processes = self._processes
+        # The first check takes over the import's process only if it is just like a new one.
+        is_used = self._has_failed_half_way or processes.has_crashed or processes.has_lent_objects
+        if is_used and not self._session.sharing.is_on:
             processes.end()
             self._session.workdir.reset(self._session.files)
             self._has_failed_half_way = False
+        processes.prepare()
         with contextlib.suppress(CheckAborted):  # The check meets it again if it uses the module.
             for module in self._at_top:
                 self._load_with_own_limits(module)
 
     def load(self, module: str) -> StudentProcess:
         """The process, with the module imported. The check's patches do not apply to the import."""
-        processes = self._code.processes
+        processes = self._processes
         if processes.for_calls and module in processes.for_calls.imported and not processes.program:
             return processes.for_calls
         return self._import(module)
@@ -58,7 +69,7 @@ class Imports:
         try:
             self._load_with_own_limits(module)
         except CheckAborted:  # Only the checks that use this module will fail.
-            self._code.processes.end()
+            self._processes.end()
         else:
             self._at_top.append(module)
 
@@ -66,12 +77,21 @@ class Imports:
         """An `import` in a check's function. Its patches apply, and it sees the output."""
         recording = self._session.recording
         recording.ran_student_code = self._is_inside_check = True
-        recording.imported.add(self._code.modules[module])
+        recording.reached.imported.add(self._modules[module])
         try:
-            self._code.send_patches()
+            self._processes.prepare_for_call()
             self._import(module, again=True)
         finally:
             self._is_inside_check = False
+
+    def reason_for(self, error: BaseException, has_no_input: bool = False) -> AbortReason | None:
+        """None unless the student's code raised this error."""
+        raised = raised_by_student(error)
+        if raised is None:
+            return None
+        has_no_input |= self._console.reads_at_end > 0
+        files = self._session.files
+        return exceptions.reason_for(raised, self.file, has_no_input, self._modules, files)
 
     def note_stop(self, reason: AbortReason) -> None:
         session = self._session
@@ -93,12 +113,12 @@ class Imports:
             session.usage = outer
 
     def _import(self, module: str, again: bool = False) -> StudentProcess:
-        session, file = self._session, self._code.modules.get(module, "")
+        session, file = self._session, self._modules.get(module, "")
         if module in self.runaways:
             session.abort(self.runaways[module])
         if file.endswith(".py") and file not in session.files:
             session.abort(AbortReason("no file", file=file))
-        process = self._code.processes.current()
+        process = self._processes.current()
         if module in process.imported and not again:
             return process
         outer = self._module, self.file
@@ -107,7 +127,7 @@ class Imports:
             with session.sharing.ignoring_new_files():
                 process.request("import", module, module in process.imported)
         except BaseException as error:
-            reason = self._code.reason_for(error)
+            reason = self.reason_for(error)
             if reason is None or again:
                 raise
             self._has_failed_half_way |= session.is_loading_checks

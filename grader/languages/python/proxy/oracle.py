@@ -1,7 +1,7 @@
 """The answers of one function of the reference, from a sandbox of its own."""
 
 import copy
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from grader.checks.student.protocol import Answer
 from grader.languages.python.child import precompiled
@@ -11,22 +11,20 @@ from grader.model.limits import Place, Usage
 from grader.sandbox.errors import ProcessStopped
 
 from .process import StudentProcess, raised_by_student
-
-if TYPE_CHECKING:
-    from grader.languages.python.runtime import PythonRuntime
+from .shared import Shared
 
 
 class Oracle:
-    def __init__(self, runtime: "PythonRuntime", function: Origin) -> None:
-        self._runtime = runtime
+    def __init__(self, shared: Shared, function: Origin) -> None:
+        self._shared = shared
         self._function = function
         self._process: StudentProcess | None = None
-        self.usage = Usage(runtime.setup.limits)
+        self.usage = Usage(shared.setup.limits)
         self.shared_proxies = SharedProxies(self.operate)
 
     def answer(self, arguments: tuple[Any, ...]) -> Answer:
         """Raises ProcessStopped if the reference cannot answer."""
-        self.usage = Usage(self._runtime.setup.limits)
+        self.usage = Usage(self._shared.setup.limits)
         process, arguments = self._process or self._start(), copy.deepcopy(arguments)
         try:
             return Answer(process.request("invoke", *self._function, arguments), arguments)
@@ -36,14 +34,14 @@ class Oracle:
             raise
 
     def _start(self) -> StudentProcess:
-        files = self._runtime.setup.reference
+        files = self._shared.setup.reference
         if files is None:
             raise ProcessStopped("fault", "it needs a solution in reference/")
-        sandbox = self._runtime.reference_sandbox()
+        sandbox = self._shared.reference_sandbox()
         sandbox.wait_until_ready()
         sandbox.workdir.reset(files)
         compiled = precompiled.pack(files, str(sandbox.workdir.path))
-        prepared = self._runtime.prepared_reference(sandbox)
+        prepared = self._shared.prepared_reference(sandbox)
         self._process = (
             prepared.hand_to(self, self)
             if prepared

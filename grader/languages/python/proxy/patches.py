@@ -11,14 +11,17 @@ from collections.abc import Iterator
 from functools import wraps
 from typing import Any
 
+from grader.checks.student.session import StudentSession
+
 from .process import StudentProcess
 
 _PATCHABLE = {"input": builtins.input, "print": builtins.print}
 
 
 class Patches:
-    def __init__(self, with_numpy: bool) -> None:
-        self._with_numpy = with_numpy
+    def __init__(self, session: StudentSession) -> None:
+        self._session = session
+        self._state_for_every_check: Any = None  # It is set by a seed in the wide scope.
         self._numpy_state: tuple[Any, ...] = ()
         self._process: StudentProcess | None = None
         self._sent = dict(_PATCHABLE)
@@ -27,12 +30,15 @@ class Patches:
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:
         """Around one check file. Patches that it forgot to undo are undone afterwards."""
-        real_seed, self._was_seeded = random.seed, False
+        real_seed = random.seed
+        self._was_seeded, self._state_for_every_check = False, None
 
         @wraps(real_seed)
         def seed(*args: Any, **kwargs: Any) -> None:
             self._was_seeded = True
             real_seed(*args, **kwargs)
+            if self._session.sharing.is_wide:
+                self._state_for_every_check = random.getstate()
 
         random.seed = seed
         try:
@@ -44,6 +50,8 @@ class Patches:
     def send(self, process: StudentProcess) -> None:
         if process is not self._process:
             self._process, self._sent, self._numpy_state = process, dict(_PATCHABLE), ()
+            if self._state_for_every_check:
+                process.request("set_random_state", self._state_for_every_check)
         for name, original in _PATCHABLE.items():
             if (now := getattr(builtins, name)) is not self._sent[name]:
                 self._sent[name] = now
@@ -51,7 +59,7 @@ class Patches:
         if self._was_seeded:
             self._was_seeded = False
             process.request("set_random_state", random.getstate())
-        if self._with_numpy and (numpy_random := sys.modules.get("numpy.random")):
+        if self._session.is_confirming and (numpy_random := sys.modules.get("numpy.random")):
             name, keys, *rest = numpy_random.get_state()
             if (state := (name, tuple(keys.tolist()), *rest)) != self._numpy_state:
                 self._numpy_state = state

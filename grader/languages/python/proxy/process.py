@@ -10,7 +10,7 @@ from msgspec import ValidationError
 from grader.languages.python.exceptions import Raised
 from grader.languages.python.wire.decode import SharedProxies
 from grader.languages.python.wire.lending import is_mock
-from grader.languages.python.wire.peer import Peer, apply, is_operation
+from grader.languages.python.wire.peer import CALLS, Peer, apply, is_operation
 from grader.model.limits import Place, Usage
 from grader.model.values import repeatable
 from grader.sandbox.channel import MAX_MESSAGE
@@ -89,6 +89,9 @@ class StudentProcess(Peer):
     def can_be_copied(self) -> bool:
         return can_fork() and self._process.can_be_copied()
 
+    def open_files(self) -> set[str]:
+        return self._process.open_files()
+
     def fork(self) -> "StudentProcess":
         """A copy of the process, under the same condition. Raises ProcessStopped."""
         start = partial(self._process.start_copy, self.encoder.message(("fork", 0.0)))
@@ -159,10 +162,10 @@ class StudentProcess(Peer):
 
     def _final_reply(self, operation: str, parts: tuple[Any, ...]) -> tuple[str, Any]:
         kind, reply = self.exchange(operation, *parts)
-        shape = (kind, *map(type, reply))
         if kind == "returned" and len(reply) == 1:
             return kind, reply[0]
-        if shape == ("argument", int) and operation == "__call__" and 0 <= reply[0] < len(parts[1]):
+        shape = (kind, *map(type, reply))
+        if shape == ("argument", int) and operation in CALLS and 0 <= reply[0] < len(parts[1]):
             return kind, parts[1][reply[0]]
         if shape[2:] == (str, tuple, tuple) and kind == "raised" and _is_exception(reply[0]):
             error, text, places, variables = reply

@@ -2,12 +2,16 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from grader.checks.student.session import StudentSession
 from grader.languages.python.child import precompiled
+from grader.languages.python.wire import containers
 from grader.sandbox.errors import ProcessStopped
 from grader.sandbox.sandbox import Sandbox
 
+from . import crossings
+from .patches import Patches
 from .process import Console, Owner, StudentProcess
 
 
@@ -28,12 +32,25 @@ class Processes:
         self._owner = owner
         self._console = console
         self._compiled = precompiled.pack(session.files, str(sandbox.workdir.path))
+        self.patches = Patches(session)
         self.for_calls: StudentProcess | None = None
         self.program: StudentProcess | None = None
 
     @property
     def has_crashed(self) -> bool:
         return self.for_calls is not None and not self.for_calls.is_alive
+
+    @property
+    def has_lent_objects(self) -> bool:
+        table = self.for_calls.table if self.for_calls else None
+        return table is not None and (crossings.any_objects(table) or bool(table.kinds_held))
+
+    def prepare_for_call(self) -> None:
+        """Before the student's code runs, bring over what the check has changed."""
+        process = self.current()
+        self._session.workdir.hand_over_all()
+        if process is not self.program:
+            self.patches.send(process)
 
     def prepare(self) -> None:
         """A notebook may have to run again in the folder. Do that before a check writes there."""
@@ -52,6 +69,10 @@ class Processes:
         if self._session.is_confirming and not self.for_calls.table.copies_tables:
             self.for_calls.table.copies_tables = True
             self.for_calls.request("copy_tables")
+        check = self._session.check
+        if check and check.needs.compares_identity and not self.for_calls.table.keeps_identity:
+            self.for_calls.request("keep_identity")
+            self.for_calls.table.keeps_identity = True
         return self.for_calls
 
     @contextlib.contextmanager
@@ -80,3 +101,6 @@ class Processes:
         process, self.for_calls = self.for_calls, None
         if process:
             process.end()
+            # A list at the top of a file, or from a wide fixture, must reach the next check as new.
+            for container, kind, items in process.table.before_their_changes.values():
+                self._session.quietly(partial(containers.refill, kind, container, items))

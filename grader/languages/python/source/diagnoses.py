@@ -4,24 +4,28 @@ import ast
 
 from grader.checks.source.parsing import parse_or_empty
 from grader.checks.source.scopes import own_nodes
-from grader.languages.protocol import Diagnosis
+from grader.languages.protocol import Cause, Diagnosis
+from grader.model.source_file import SourceFile
 from grader.text import closest
 
 RETURN_NONE = ("append", "sort", "reverse", "extend", "insert", "remove", "clear", "print")
 _NEVER_STARTS = "Never starts its main function"
 
 
-def why_silent(file: str, source: bytes) -> Diagnosis | None:
+def why_silent(file: SourceFile) -> Diagnosis | None:
     """Why a program printed nothing: its `__main__` guard is misspelt, or it calls nothing."""
-    tree = parse_or_empty(source)
+    tree = parse_or_empty(file.text)
     nodes = list(own_nodes(tree))
     for node in nodes:
         if isinstance(node, ast.Compare) and getattr(node.left, "id", "") == "__name__":
             name = node.comparators[0]
             if isinstance(name, ast.Constant) and name.value != "__main__":
-                fix = f'Line {node.lineno} must compare `__name__` with exactly `"__main__"`.'
+                line = file.line(node.lineno).capitalize()
+                fix = f'{line} must compare `__name__` with exactly `"__main__"`.'
                 return Diagnosis(
-                    f"silent {file}", f"{file} printed nothing. {fix}", mistake=_NEVER_STARTS
+                    Cause("silent", file.name),
+                    f"{file.name} printed nothing. {fix}",
+                    mistake=_NEVER_STARTS,
                 )
     functions = [
         it.name for it in tree.body if isinstance(it, ast.FunctionDef) and not it.args.args
@@ -30,30 +34,33 @@ def why_silent(file: str, source: bytes) -> Diagnosis | None:
         return None
     start = "main" if "main" in functions else functions[-1]
     return Diagnosis(
-        f"silent {file}",
-        f"{file} printed nothing: it defines `{start}`, but never calls it. Write `{start}()`, "
-        "with the parentheses, at the end of the file.",
+        Cause("silent", file.name),
+        f"{file.name} printed nothing: it defines `{start}`, but never calls it. Write "
+        f"`{start}()`, with the parentheses, at the end of the file.",
         mistake=_NEVER_STARTS,
     )
 
 
-def why_no_result(function: ast.FunctionDef) -> Diagnosis | None:
+def why_no_result(function: ast.FunctionDef, file: SourceFile) -> Diagnosis | None:
     if function.decorator_list:
         return None
     returns = [node for node in own_nodes(function) if isinstance(node, ast.Return)]
     if not any(node.value for node in returns):
         sentence = f"`{function.name}` has no `return` with a value, so it gives None."
-        return Diagnosis("no return", sentence, mistake="Has no `return`")
+        return Diagnosis(Cause("no return"), sentence, mistake="Has no `return`")
     last = function.body[-1]
     if isinstance(last, ast.Return):
         if len(returns) == 1 and (name := _builtin_that_returns_none(last.value)):
-            sentence = f"Line {last.lineno} returns what `{name}` gives, and that is always None."
+            line = file.line(last.lineno).capitalize()
+            sentence = f"{line} returns what `{name}` gives, and that is always None."
             return Diagnosis(
-                "returns None", sentence, mistake=f"Returns the result of `{name}`, which is None"
+                Cause("returns None"),
+                sentence,
+                mistake=f"Returns the result of `{name}`, which is None",
             )
     elif _can_reach_end(function.body) and not any(map(is_placeholder, returns)):
         return Diagnosis(
-            "falls off",
+            Cause("falls off"),
             f"`{function.name}` can reach its end without meeting a `return`, and then it gives "
             "None. Follow this call through your code.",
             mistake="Reaches its end without a `return`",
@@ -93,15 +100,15 @@ def is_placeholder(statement: ast.stmt) -> bool:
     )
 
 
-def why_undefined(name: str, source: bytes, stub: bytes) -> str:
+def why_undefined(name: str, file: SourceFile, stub: bytes) -> str:
     """Why the file lacks this name: it is defined inside a function, or it is misspelt."""
-    body = parse_or_empty(source).body
-    for outer in body:
-        for inner in outer.body if isinstance(outer, ast.FunctionDef) else []:
+    body = parse_or_empty(file.text).body
+    for outer in (each for each in body if isinstance(each, ast.FunctionDef)):
+        for inner in outer.body:
             if isinstance(inner, ast.FunctionDef) and inner.name == name:
                 return (
-                    f"Line {inner.lineno} is indented, which puts it inside another function. "
-                    "Move that `def` to the left edge."
+                    f"{file.line(inner.lineno).capitalize()} is indented, which puts it inside "
+                    "another function. Move that `def` to the left edge."
                 )
     defined = [
         node.name if isinstance(node, ast.FunctionDef | ast.ClassDef) else node.id

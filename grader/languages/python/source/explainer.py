@@ -3,9 +3,10 @@
 import ast
 
 from grader.checks.source.parsing import parse_or_empty
-from grader.languages.protocol import Definition, Diagnosis, Reading
+from grader.languages.protocol import Cause, Definition, Diagnosis, Reading
 from grader.model.evidence import AbortReason, Call, Origin, Trace
 from grader.model.result import Line
+from grader.model.source_file import SourceFile
 from grader.model.submission import Files
 from grader.text import shorten
 
@@ -22,6 +23,9 @@ class PythonExplainer:
         self._files = files
         self._stubs = stubs
         self._reference = reference  # It is only used to recognise stubs, and is never shown.
+
+    def _file(self, name: str) -> SourceFile:
+        return SourceFile(name, self._files.get(name, b""))
 
     def definition(self, origin: Origin) -> Definition | None:
         file = defining_modules(self._files).get(origin[0], "")
@@ -42,7 +46,7 @@ class PythonExplainer:
             node.lineno,
             parameters[1:] if parameters[:1] == ["self"] else parameters,
             self._is_stub(node, file, origin[1]),
-            diagnoses.why_no_result(node),
+            diagnoses.why_no_result(node, self._file(file)),
             assignments,
         )
 
@@ -65,7 +69,7 @@ class PythonExplainer:
         return max(starts, default=None)
 
     def why_silent(self, file: str) -> Diagnosis | None:
-        return diagnoses.why_silent(file, self._files.get(file, b""))
+        return diagnoses.why_silent(self._file(file))
 
     def read_step(self, trace: Trace, index: int) -> Reading | None:
         step, moments = trace.steps[index], runs.moments_of(trace, index, self._files)
@@ -83,12 +87,18 @@ class PythonExplainer:
         ends = {each.frame: at for at, each in enumerate(trace.steps)}
         found = (self._slip_before(trace, end) for end in list(ends.values())[:_MAX_CALLS_READ])
         slip = next(filter(None, found), None)
-        return reading._replace(reason=runs.reason_for_last(moments), diagnosis=slip)
+        return reading._replace(
+            reason=runs.reason_for_last(moments, self._file(step.file)), diagnosis=slip
+        )
 
     def _slip_before(self, trace: Trace, index: int) -> Diagnosis | None:
         step, moments = trace.steps[index], runs.moments_of(trace, index, self._files)
         function = crashes.function_around(self._files.get(step.file, b""), step.line)
-        return slips.find_slip(function, moments) if function and moments else None
+        return (
+            slips.find_slip(function, moments, self._file(step.file))
+            if function and moments
+            else None
+        )
 
     def explain_abort(
         self, abort: AbortReason, general: Diagnosis, trace: list[Line], last_call: Call | None
@@ -99,20 +109,20 @@ class PythonExplainer:
         opening = _what_happened(abort, trace) or general.sentence
         if abort.exception in SYNTAX_ERRORS:
             return self._explain_syntax_error(abort, general._replace(sentence=opening), line)
-        found = self._mistake_behind(abort, line) or Diagnosis("", "")
+        found = self._mistake_behind(abort, line) or Diagnosis(None, "")
         sentences = [] if found.label else [opening]  # Its own label replaces the whole story.
         if abort.cause == "no name":
-            source, stub = self._files.get(abort.file, b""), self._stubs.get(abort.file, b"")
+            source, stub = self._file(abort.file), self._stubs.get(abort.file, b"")
             sentences.append(diagnoses.why_undefined(abort.detail, source, stub))
-        if abort.importing and not found.cause.startswith("hides"):
-            sentences.append(_about_the_import(abort, trace))
+        if abort.importing and not (found.cause and found.cause.kind == "hides"):
+            sentences.append(_about_the_import(abort, trace, self._file(abort.importing)))
         sentences.append(found.sentence)
         cause = found.cause or general.cause
         if abort.cause == "exception":
             sentences.append("" if found.sentence else explain_exception(abort, last_call, line))
             found = found._replace(mistake=found.mistake or name_mistake(abort, last_call))
             if abort.exception == "NameError":  # All uses of one unknown name are one mistake.
-                cause = f"exception NameError {abort.detail}"
+                cause = Cause("exception", f"NameError {abort.detail}")
             elif line:
                 sentences.append(values_on(line, abort.variables))
         message = " ".join(filter(None, sentences))
@@ -124,7 +134,7 @@ class PythonExplainer:
             return hidden
         if line is None:
             return None
-        source = self._files[line.file]
+        source = self._file(line.file)
         if abort.cause == "exception":
             return crashes.behind_exception(abort, source, line)
         if abort.cause in ("input", "output", "cpu") and (
@@ -158,7 +168,7 @@ def _what_happened(abort: AbortReason, trace: list[Line]) -> str:
     return ""
 
 
-def _about_the_import(abort: AbortReason, trace: list[Line]) -> str:
+def _about_the_import(abort: AbortReason, trace: list[Line], file: SourceFile) -> str:
     top = next((line for line in trace if line.file == abort.importing), None)
     ran_the_program = (
         abort.cause in ("input", "exit", "cpu", "wall", "output")
@@ -167,7 +177,7 @@ def _about_the_import(abort: AbortReason, trace: list[Line]) -> str:
     )
     if top and ran_the_program:
         return (
-            f"That happened as the checks imported {top.file}: line {top.number} runs as soon as "
-            f"the file is imported. {_GUARD}"
+            f"That happened as the checks imported {top.file}: {file.line(top.number)} runs as "
+            f"soon as the file is imported. {_GUARD}"
         )
     return f"That happened as the checks imported {abort.importing}."

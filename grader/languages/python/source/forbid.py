@@ -119,18 +119,22 @@ class _Search:
         self._read_whole.add(file)
         for methods in self._unmentioned.values():
             self._pending += [method for method in methods if method[0] == file]
-        for statement in self._trees[file].body if file in self._trees else ():
-            self._add(file, statement)
+        if file in self._trees:
+            for statement in self._trees[file].body:
+                self._add(file, statement)
 
     def enter(self, module: str, name: str) -> None:
         """Start at a name that a check used. The student may have imported it from a library."""
         file = self._modules.get(module, "")
         self._reach(file, name)
-        for node in own_nodes(self._trees[file]) if file in self._trees else ():
-            for bound, dotted in bindings_of(node, package_of(file)):
-                if dotted and (bound == name or (bound == "*" and name not in self._globals[file])):
-                    full_name = dotted if bound == name else f"{dotted}.{name}"
-                    self._visit_import(file, getattr(node, "lineno", 0), full_name)
+        if file in self._trees:
+            for node in own_nodes(self._trees[file]):
+                for bound, dotted in bindings_of(node, package_of(file)):
+                    if dotted and (
+                        bound == name or (bound == "*" and name not in self._globals[file])
+                    ):
+                        full_name = dotted if bound == name else f"{dotted}.{name}"
+                        self._visit_import(file, getattr(node, "lineno", 0), full_name)
 
     def _reach(self, file: str, name: str) -> None:
         if file not in self._trees or (file, name) in self._reached:
@@ -218,8 +222,9 @@ class _Search:
         module, _, name = dotted.rpartition(".")
         if dotted in self._modules or module in self._modules:
             self._reach(self._modules.get(module, ""), name)
-            for each in (dotted, module) if self._follows_imports else ():
-                self.reach_file(self._modules.get(each, ""))
+            if self._follows_imports:
+                for each in (dotted, module):
+                    self.reach_file(self._modules.get(each, ""))
         else:
             self._report(file, line, [dotted, *dotted.split(".")])
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from grader.checks.source.parsing import parse_or_empty
 from grader.model.evidence import Step, Trace
+from grader.model.source_file import SourceFile
 from grader.model.submission import Files
 from grader.text import count, listing, shorten
 
@@ -137,7 +138,7 @@ def was_entered(moments: list[Moment], at: int) -> bool | None:
     return bool(following and is_inside(following, statement.body))
 
 
-def reason_for_last(moments: list[Moment]) -> str:
+def reason_for_last(moments: list[Moment], file: SourceFile) -> str:
     """The last decision on the way to the last moment, as a sentence."""
     for at in reversed(range(len(moments))):
         statement, variables, _ = moments[at]
@@ -145,7 +146,7 @@ def reason_for_last(moments: list[Moment]) -> str:
         if isinstance(statement, ast.For) and is_inside(moments[-1].statement, statement.body):
             return ""  # Anything earlier belongs to another round.
         if isinstance(statement, ast.For) and entered is False:
-            return _end_of_loop(moments[: at + 1])
+            return _end_of_loop(moments[: at + 1], file)
         if isinstance(statement, ast.If | ast.While) and not isinstance(
             statement.test, ast.Constant
         ):
@@ -156,11 +157,11 @@ def reason_for_last(moments: list[Moment]) -> str:
                 f"`{name} = {it}`" for name, it in values_in(statement.test, variables).items()
             ]
             given = f", with {listing(values)}" if values else ""
-            return f"`{test}` on line {statement.lineno} was {str(entered).lower()}{given}."
+            return f"`{test}` on {file.line(statement.lineno)} was {str(entered).lower()}{given}."
     return ""
 
 
-def _end_of_loop(moments: list[Moment]) -> str:
+def _end_of_loop(moments: list[Moment], file: SourceFile) -> str:
     loop, rounds = moments[-1].statement, -1
     assert isinstance(loop, ast.For)
     for at in reversed(range(len(moments))):
@@ -170,5 +171,5 @@ def _end_of_loop(moments: list[Moment]) -> str:
         rounds += statement is loop
     if not rounds:
         items = shorten(ast.unparse(loop.iter), 100)
-        return f"The loop on line {loop.lineno} never ran, because `{items}` had no items."
-    return f"The loop on line {loop.lineno} came to its end, after {count(rounds, 'round')}."
+        return f"The loop on {file.line(loop.lineno)} never ran, because `{items}` had no items."
+    return f"The loop on {file.line(loop.lineno)} came to its end, after {count(rounds, 'round')}."

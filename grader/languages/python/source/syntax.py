@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 
 from grader.checks.source.parsing import parse, parse_or_empty
 from grader.model.notebook import SUFFIX
+from grader.model.suffixes import PYTHON_SUFFIXES
 
 
 def code_of(node: ast.AST) -> str:
@@ -36,7 +37,7 @@ def definition_in(source: bytes, dotted: str) -> ast.FunctionDef | ast.ClassDef 
 
 
 def is_python(file: str) -> bool:
-    return file.endswith((".py", SUFFIX))
+    return file.endswith(PYTHON_SUFFIXES)
 
 
 def defining_modules(paths: Collection[str]) -> dict[str, str]:

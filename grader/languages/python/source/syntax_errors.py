@@ -30,11 +30,11 @@ def column_of(source: bytes, line: Line) -> int:
 def misused_else(line: Line) -> Diagnosis | None:
     if written := re.match(r"(else\s+if|elseif|elsif)\b", line.text):
         sentence = f"Python writes `{written[0]}` as `elif`."
-        return Diagnosis("", sentence, mistake="Writes `else if` for `elif`", column=1)
+        return Diagnosis(None, sentence, mistake="Writes `else if` for `elif`", column=1)
     if condition := re.match(r"else\b\s*([^\s:#].*):\s*(#.*)?$", line.text):
         sentence = (
             "`else` takes no condition. A further branch with a condition starts with `elif`."
         )
         mistake = "Gives `else` a condition"
-        return Diagnosis("", sentence, mistake=mistake, column=condition.start(1) + 1)
+        return Diagnosis(None, sentence, mistake=mistake, column=condition.start(1) + 1)
     return None

@@ -17,7 +17,7 @@ from grader.languages.python.traces import read_trace
 from grader.languages.python.wire.values import recipe_name
 from grader.model.check import Needs
 from grader.model.evidence import Call
-from grader.model.values import ValueWriter, copy_of_argument
+from grader.model.values import ValueWriter
 from grader.text import shorten
 
 from .claims import compared_in
@@ -89,16 +89,17 @@ class Calls:
 
     def _call(self, function: Any, written: Written, /, *args: Any, **keywords: Any) -> Any:
         session, recording = self._session, self._session.recording
+        session.sharing.note_lasting_use()
         is_in_full = recording.live_call_count < self._in_full and not session.is_secret
         if is_in_full:
             call = _describe(function, written, args, keywords)
-            call.args_before, start = tuple(map(copy_of_argument, args)), _printed_so_far()
-            recording.live_calls.append(call)
-            is_last = recording.live_call_count == _CALLS_IN_FULL - 1
+            recording.add_call(call)
+            start = _printed_so_far()
+            is_last = recording.live_call_count == _CALLS_IN_FULL
             self._announce("" if is_last else call.text, *call.origin or ("", ""), len(args))
         elif not session.is_secret:
             self._latest = [function, written, args, keywords]
-        recording.live_call_count += not session.is_secret
+            recording.live_call_count += 1
         is_traced = session.is_traced and is_in_full and sys.gettrace() is None
         tracer = Tracer(self._file_of) if is_traced else None
         try:

@@ -6,14 +6,13 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
 import grader
-from grader.checks.pytest_files.runner import PytestRunner
-from grader.checks.student.recording import Recording
+from grader.checks.pytest_files.runner import LoadedFile, PytestRunner
 from grader.checks.student.session import CheckAborted, StudentSession
 from grader.languages.python.child import main
 from grader.model.check import Check, Needs
@@ -28,15 +27,7 @@ from .tampering import Watch
 
 
 class _Session(StudentSession):
-    """The grader looks after the folder and the limits, and has to know when each check begins."""
-
-    announce: Callable[[Check], None]
-
-    @contextlib.contextmanager
-    def for_check(self, check: Check, limits: Limits) -> Iterator[Recording]:
-        self.announce(check)
-        with super().for_check(check, limits) as recording:
-            yield recording
+    """The grader looks after the folder and the limits."""
 
     def reset_folder(self) -> None:
         pass
@@ -52,13 +43,27 @@ class _Child(main.Child):
     options: dict[str, Any]
     runner: PytestRunner
     originals: Originals
+    _file: LoadedFile
+    _checks: list[Check]  # The grader names each by its place here.
+    _closing: contextlib.ExitStack
+    _watch: Watch | None = None
+
+    def _take_over(self) -> None:
+        """For a new process, or a copy of one."""
+        self._pid = os.getpid()
+        if sys.platform != "win32":  # A check may redirect standard error, as `capfd` does.
+            faulthandler.register(signal.SIGUSR2, os.dup(2), all_threads=True)
+
+    def _do_fork(self) -> None:
+        original = os.getpid()
+        super()._do_fork()
+        if os.getpid() != original:
+            self._take_over()
 
     def _session(
         self, files: tuple[str, ...], needs: list[Needs], watch: Watch | None = None
     ) -> _Session:
-        self._pid = os.getpid()
-        if sys.platform != "win32":  # A check may redirect standard error, as `capfd` does.
-            faulthandler.register(signal.SIGUSR2, os.dup(2), all_threads=True)
+        self._take_over()
         checks, modules = Path(self.options["checks"]), self.options["modules"]
         return _Session(
             Workdir(Path(self.folder)),
@@ -84,30 +89,34 @@ class _Child(main.Child):
         except BaseException as error:
             return "", f"{type(error).__name__}: {error}"
 
-    def _do_checks(
-        self,
-        text: str,
-        files: tuple[str, ...],
-        has_secret_setup: bool,
-        is_traced: bool,
-        is_watched: bool,
-    ) -> None:
-        checks: list[Check] = messages.from_text(text, list[Check])
-        needs, watch = [check.needs for check in checks], None
-        if is_watched:
-            watch = Watch(self.originals, self._ask, self.folder, self.options["checks"], needs)
-        session = self._session(files, needs, watch)
-        session.is_traced, session.watch = is_traced, watch
-        session.announce = lambda check: self._ask("begin", checks.index(check))
-        if watch:
-            watch.start()
-        finished = self.runner.run_file(session, checks, lambda _: session.limits, has_secret_setup)
-        has_earned = False
-        for _, evidence in finished:
-            has_earned |= evidence.share > 0
-            self._ask("evidence", *messages.pack(evidence))
-        if watch and has_earned:
-            watch.finish(self.runner.can_still_fail)
+    def _do_load(self, text: str, files: tuple[str, ...]) -> tuple[bool, tuple[int, ...]]:
+        """Import the checks' file. Gives whether that worked, and pytest's order of the checks."""
+        self._checks, options = messages.from_text(text, tuple[list[Check], messages.Options])
+        needs = [check.needs for check in self._checks]
+        if options.is_watched:
+            folder, checks = self.folder, self.options["checks"]
+            self._watch = Watch(self.originals, self._ask, folder, checks, needs)
+        session = self._session(files, needs, self._watch)
+        session.is_traced, session.watch = options.is_traced, self._watch
+        session.shares_process = options.shares_process
+        if self._watch:
+            self._watch.start()
+        self._closing = contextlib.ExitStack()
+        loading = self.runner.loaded(session, self._checks, options.has_secret_setup)
+        self._file = self._closing.enter_context(loading)
+        numbers = {check: number for number, check in enumerate(self._checks)}
+        return self._file.is_imported, tuple(numbers[check] for check in self._file.checks)
+
+    def _do_run(self, number: int) -> tuple[bool, messages.Packed]:
+        """Gives whether the next check has to share this process, and the evidence."""
+        session = self._file.session
+        evidence = self.runner.run_check(self._file, self._checks[number], session.limits)
+        return session.sharing.is_on, messages.pack(evidence)
+
+    def _do_finish(self, has_earned: bool) -> None:
+        self._closing.close()
+        if self._watch and has_earned:
+            self._watch.finish(self.runner.can_still_fail)
 
 
 def prepare(folder: str, options: dict[str, Any], line: socket.socket) -> Callable[[], NoReturn]:

@@ -159,7 +159,8 @@ def _parts_of(value: Any) -> Iterator[Any]:
         yield from base.__iter__(value)
     elif kind.__name__ in ("ndarray", "Series", "DataFrame") and _is_data(kind):
         array = sys.modules["numpy"].asarray(value[:_MOST_ITEMS] if value.ndim else value)
-        yield from array.flat if array.dtype.kind == "O" else ()
+        if array.dtype.kind == "O":
+            yield from array.flat
     elif "__dataclass_fields__" in vars(kind):
         yield from vars(value).values()
 

@@ -3,13 +3,22 @@
 import json
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from grader.model.evidence import Call, CheckEvidence
 
 Packed = tuple[str, tuple[Any, ...]]
+
+
+class Options(NamedTuple):
+    """How the sandbox is to run a file's checks."""
+
+    has_secret_setup: bool
+    is_traced: bool
+    is_watched: bool
+    shares_process: bool
 
 
 def to_text(data: Any) -> str:

@@ -6,11 +6,11 @@ import posixpath
 import site
 import sys
 from collections.abc import Iterator
+from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from grader.checks.pytest_files.process_state import fresh_state
 from grader.checks.request import Given, Request
@@ -18,17 +18,18 @@ from grader.checks.student.runtime import LimitsFor
 from grader.checks.student.session import CheckAborted, StudentSession
 from grader.languages.python.preload import libraries_to_preload
 from grader.languages.python.proxy.code import PythonCode
+from grader.languages.python.proxy.shared import Shared
 from grader.model.check import Check
+from grader.model.doubt import Doubt
 from grader.model.evidence import AbortReason, CheckEvidence
 from grader.sandbox.errors import ProcessStopped
 from grader.sandbox.launch.interpreter import ChildProgram
+from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.workdir import Workdir
 
 from . import messages
 from .batch import Batch, code_of
-
-if TYPE_CHECKING:
-    from grader.languages.python.runtime import PythonRuntime
+from .messages import Options
 
 # A pytest plugin is loaded if it is installed and the checks contain its word.
 _PLUGINS = {
@@ -38,29 +39,35 @@ _PLUGINS = {
     b"mocker": "pytest_mock",
 }
 CHECKS = "assignment/checks"
-_LACKS_A_STEP = (
-    "Some set-up that seems to be for hidden checks was left out, and there is no reference to "
-    "show that this check does without it. A person must look."
-)
 _PROGRAM_FOLDERS = ("/usr/local/bin", "/usr/bin", "/bin")
 
 
 class TogetherRunner:
-    def __init__(self, runtime: "PythonRuntime", apart: ChildProgram, workdir: Workdir) -> None:
-        self._runtime = runtime
+    def __init__(self, shared: Shared, apart: ChildProgram, workdir: Workdir) -> None:
+        self._shared = shared
+        self._apart = apart
+        self._workdir = workdir
         self._given = Workdir(workdir.path.with_name("given"))
-        sources = runtime.check_files.sources
-        python = Path(sys.executable)
-        preload = [*apart.options["preload"], *libraries_to_preload("", sources.items())]
+
+    @cached_property
+    def _preload(self) -> list[str]:
+        sources = self._shared.check_files.sources
+        names = [*self._apart.options["preload"], *libraries_to_preload("", sources.items())]
         if any(b"hypothesis" in source for source in sources.values()):
-            preload.append("hypothesis.strategies")
-        self._preload = preload
+            names.append("hypothesis.strategies")
+        return names
+
+    @cached_property
+    def _sandbox(self) -> Sandbox:
+        shared, apart = self._shared, self._apart
+        sources = shared.check_files.sources
+        python = Path(sys.executable)
         options = {
-            "preload": preload,
+            "preload": self._preload,
             "python": str(python),
             "checks": str(self._given.path / CHECKS),
-            "limits": runtime.setup.limits,
-            "modules": runtime.modules,
+            "limits": shared.setup.limits,
+            "modules": shared.modules,
             "plugins": [
                 plugin
                 for word, plugin in _PLUGINS.items()
@@ -83,10 +90,13 @@ class TogetherRunner:
             may_start_processes=True,
             readable=tuple(map(str, readable)),
         )
-        self.sandbox = runtime.start_sandbox(program, workdir)
+        return shared.start_sandbox(program, self._workdir)
+
+    def start(self) -> Sandbox:
+        return self._sandbox
 
     def code_for(self, session: StudentSession) -> PythonCode:
-        return PythonCode(self._runtime, session, self.sandbox)
+        return PythonCode(self._shared, session, self._sandbox)
 
     def prepare_to_confirm(self) -> None:
         for name in ("numpy", "pandas"):
@@ -116,7 +126,7 @@ class TogetherRunner:
 
     def list_file(self, session: StudentSession, file: str) -> list[Check]:
         """Only the instructor's code runs here, so it may have every file."""
-        files = self._runtime.check_files
+        files = self._shared.check_files
         everything = {name: path.read_bytes() for name, path in files.paths.items()}
         with self._giving(session, Given(everything | files.sources, names_the_work=True)):
             checks, problem = (
@@ -129,37 +139,51 @@ class TogetherRunner:
     def run(
         self, session: StudentSession, checks: list[Check], request: Request, limits: LimitsFor
     ) -> Iterator[tuple[Check, CheckEvidence]]:
-        """Each check gets a process, unless they share state. Then only a crash ends one."""
         pending = []
         for check in checks:
-            if problem := request.together[check].problem:
+            if problem := request.given[check].problem:
                 yield check, CheckEvidence(AbortReason("fault", problem))
             else:
                 pending.append(check)
         while pending:
-            batch = Batch(self._runtime, session, pending, request, limits)
-            try:
-                with self._giving(session, request.together[pending[0]]):
-                    batch.run()
-            except ProcessStopped as stop:
-                yield from (
-                    (it, CheckEvidence(AbortReason("fault", stop.detail))) for it in batch.checks
-                )
-                del pending[: len(batch.checks)]
-            for check, evidence in batch.finished.items():
+            for check, evidence in self._run_batch(session, pending[:], request, limits):
                 pending.remove(check)
-                self._runtime.analysis.note_what_is_used(check, evidence)
-                if request.together[check].may_lack_a_step and not evidence.passed:
-                    evidence.doubt = _LACKS_A_STEP
+                self._shared.analysis.note_what_is_used(check, evidence)
+                if request.given[check].may_lack_a_step and not evidence.passed:
+                    evidence.doubt = Doubt("lacks a step")
                 yield check, self._excused(evidence)
 
+    def _run_batch(
+        self, session: StudentSession, checks: list[Check], request: Request, limits: LimitsFor
+    ) -> Iterator[tuple[Check, CheckEvidence]]:
+        first, given = checks[0], request.given[checks[0]]
+        shares_process = first.needs.shares_state or session.shares_process
+        if not shares_process:
+            checks = [it for it in checks if _manner(it, request) == _manner(first, request)]
+        is_watched = any(check in request.watched for check in checks)
+        options = Options(given.has_secret_setup, session.is_traced, is_watched, shares_process)
+        has_run_one = False
+        try:
+            with self._giving(session, given):
+                for finished in Batch(self._shared, session, checks, options, limits).run():
+                    has_run_one = True
+                    yield finished
+        except ProcessStopped as stop:
+            if not has_run_one:
+                yield first, CheckEvidence(AbortReason("fault", stop.detail))
+
     def _excused(self, evidence: CheckEvidence) -> CheckEvidence:
-        protections = self.sandbox.wait_until_ready()
+        protections = self._sandbox.wait_until_ready()
         error = evidence.abort or evidence.failure
-        if evidence.abort and evidence.abort.absent_file in self._runtime.check_files.paths:
+        if evidence.abort and evidence.abort.absent_file in self._shared.check_files.paths:
             evidence.abort = AbortReason("withheld", posixpath.basename(evidence.abort.absent_file))
         # With no listener, the checks of all workers share one allowance of processes.
         is_shared = protections.get("seccomp") and not protections["listener"]
         if is_shared and error and error.exception == "BlockingIOError":
             evidence.abort = AbortReason("fault", "this machine could start no more processes")
         return evidence
+
+
+def _manner(check: Check, request: Request) -> tuple[bool, ...]:
+    """How closely a process watches a check is settled before the file is imported."""
+    return check in request.watched, check.needs.measures_time, check.needs.measures_memory

@@ -262,7 +262,8 @@ def _paths_in(event: str, details: tuple[Any, ...]) -> Iterator[str]:
     """A program that is started may open any path among its arguments."""
     values = details[:1] if event in _USES_OF_PATHS else details[:3]
     for value in values:
-        for each in value if isinstance(value, list | tuple) else [value]:
+        arguments = value if isinstance(value, list | tuple) else [value]
+        for each in arguments:
             if isinstance(each, str | bytes | os.PathLike):
                 text = re.sub(r"^file:([^?]*).*", r"\1", os.fsdecode(each))  # SQLite takes a URI.
                 words = text.split() if event in _STARTS else []

@@ -7,7 +7,7 @@ from typing import Any
 from grader.sandbox.errors import ProcessStopped
 
 from . import containers, names, proxies, tables, values
-from .bounds import MAX_DEPTH, check_size
+from .bounds import MAX_DEPTH, SCALARS, check_size
 from .table import Table
 
 # Each list or object in the JSON costs far more memory than its two characters.
@@ -24,9 +24,13 @@ class SharedProxies:
 
 class Decoder:
     def __init__(
-        self, table: Table, peer: proxies.Connection, shared: SharedProxies | None
+        self,
+        table: Table,
+        peer: proxies.Connection,
+        trusts_peer: bool,
+        shared: SharedProxies | None,
     ) -> None:
-        """Only the grader's side has `shared`, so it also says that messages are not trusted."""
+        self._trusts_peer = trusts_peer
         self._table = table
         self._peer = peer
         self._shared = shared
@@ -34,7 +38,7 @@ class Decoder:
         self._keys: list[proxies.Remote] = []
 
     def message(self, data: bytes) -> Any:
-        if self._shared is None:
+        if self._trusts_peer:
             return self._read(data)
         if data.count(b"[") + data.count(b"{") > _MAX_BRACKETS:
             raise ProcessStopped("oversized", "too large")
@@ -54,11 +58,14 @@ class Decoder:
         try:
             value = self._value(node)
             for number, items in changes:
+                if not self._trusts_peer:
+                    table.note_their_change(number)
                 self._fill(number, table.agreed[number][0], items)
         finally:
             while self._keys:
                 self._keys.pop().arriving_hash = None
-        if self._shared:
+        is_flat = type(value) is tuple and SCALARS.issuperset(map(type, value))
+        if not self._trusts_peer and (changes or not is_flat):
             check_size([value, *map(table.objects.get, table.agreed)] if changes else [value])
         for number in forgotten:
             table.forget(number)
@@ -86,7 +93,7 @@ class Decoder:
             return tuple(self._values(parts))
         if tag in values.RECIPES:
             parts = self._values(parts)
-            if self._shared and tag in values.HASHING:
+            if not self._trusts_peer and tag in values.HASHING:
                 check_size(parts)
             return values.RECIPES[tag].build(*parts)
         return _READERS[tag](self, *parts)
@@ -95,9 +102,9 @@ class Decoder:
         container = self._table.objects[number]
         self._table.agreed[number] = (kind, [])  # It must be listed before what it holds.
         items = self._values(nodes)
-        if self._shared and containers.holds_keys(kind):
+        if not self._trusts_peer and containers.holds_keys(kind):
             check_size(items if kind == "set" else items[::2])
-        elif self._shared and kind in tables.KINDS:
+        elif not self._trusts_peer and kind in tables.KINDS:
             check_size(items)
         containers.refill(kind, container, items)
         self._table.agreed[number] = (kind, containers.contents(kind, container))
@@ -126,11 +133,21 @@ class Decoder:
 
     def _read_ref(self, number: int) -> Any:
         value = self._table.objects[number]
+        if number in self._table.values:
+            return value
         is_withheld = self._table.is_ours(number) and number not in self._table.lent
-        if self._shared and is_withheld and not self._is_safe_class(value):
+        if not self._trusts_peer and is_withheld and not self._is_safe_class(value):
             raise ProcessStopped(
                 "uncrossable", "the class of one of the check's objects cannot be used"
             )
+        return value
+
+    def _read_value(self, number: int, node: Any) -> Any:
+        value = self._value(node)
+        if not values.has_identity_to_keep(value) or proxies.remote_of(value):
+            raise TypeError("not an immutable value")
+        self._table.add_theirs(number, value)
+        self._table.values[number] = None
         return value
 
     def _read_container(
@@ -189,7 +206,7 @@ class Decoder:
         )
 
     def _is_safe_class(self, kind: Any) -> bool:
-        if type(kind) is proxies.ProxyClass or not self._shared:
+        if type(kind) is proxies.ProxyClass or self._trusts_peer:
             return True
         origin = names.origin_of(kind)
         return origin is not None and names.find_harmless_class(origin) is kind
@@ -225,12 +242,12 @@ class Decoder:
         return value
 
     def _read_named(self, module: str, name: str) -> Any:
-        if self._shared:
+        if not self._trusts_peer:
             raise TypeError("the student's side names nothing of ours")
         return names.find((module, name))
 
     def _read_copy(self, data: str) -> Any:
-        if self._shared:
+        if not self._trusts_peer:
             raise TypeError("nothing is unpickled on our side")
         import pickle
 
@@ -252,5 +269,16 @@ def _origin(node: Any) -> names.Origin | None:
 
 _READERS: dict[str, Callable[..., Any]] = {
     tag: getattr(Decoder, f"_read_{tag}")
-    for tag in ("ref", "container", "table", "object", "class", "error", "key", "named", "copy")
+    for tag in (
+        "ref",
+        "value",
+        "container",
+        "table",
+        "object",
+        "class",
+        "error",
+        "key",
+        "named",
+        "copy",
+    )
 }

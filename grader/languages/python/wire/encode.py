@@ -4,6 +4,7 @@ A message is the JSON list [value, changes, forgotten]. None, booleans, floats, 
 and small integers stand for themselves. Anything else is a list that starts with a tag:
 
     [RECIPE, part...]                             an immutable value (see `values`)
+    ["value", n, immutable value]                 the same, for a check that uses `is`
     ["container", n, class, kind, options, items] kept alike on both sides from now on
     ["table", parts]                              an immutable value of pandas' (see `tables`)
     ["object", n, class, plain value, origin]     stays here, behind a proxy
@@ -26,13 +27,14 @@ from .table import Table
 
 _to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 _SMALL = 1 << 63
+_MOST_NUMBERED = 2000  # Each message looks at every numbered value, to see if it is still used.
 _NEVER_LARGE = SCALARS - {int}
 
 
 class Encoder:
-    def __init__(self, table: Table, trusted: bool) -> None:
+    def __init__(self, table: Table, trusts_peer: bool) -> None:
         self._table = table
-        self._trusted = trusted
+        self._trusts_peer = trusts_peer
         self._depth = 0
         self._hashing = False
         # Functions that were looked up under a name that is not their own, such as lambdas.
@@ -47,10 +49,13 @@ class Encoder:
         return _to_json([node, changes, table.forget_unused()]).encode("utf-8", "surrogatepass")
 
     def _nodes(self, items: Any, hashing: bool = False) -> list[Any]:
+        if not items:
+            return []
         kinds = set(map(type, items))
-        if kinds <= _NEVER_LARGE or (
+        are_plain = kinds <= _NEVER_LARGE or (
             kinds == {int} and -_SMALL < min(items) <= max(items) < _SMALL
-        ):
+        )
+        if are_plain and not (self._table.keeps_identity and len(items) < _MOST_NUMBERED):
             return list(items)
         self._depth += 1
         if self._depth > MAX_DEPTH:
@@ -61,6 +66,21 @@ class Encoder:
         return nodes
 
     def _node(self, value: Any) -> Any:
+        table = self._table
+        if not table.keeps_identity:
+            return self._plain_node(value)
+        if not values.has_identity_to_keep(value) or proxies.remote_of(value):
+            return self._plain_node(value)
+        if (number := table.number_of(value)) is not None:
+            return ["ref", number]
+        node = self._plain_node(value)
+        if len(table.values) > _MOST_NUMBERED:
+            return node
+        number = table.add_ours(value)
+        table.values[number] = None
+        return ["value", number, node]
+
+    def _plain_node(self, value: Any) -> Any:
         kind: Any = type(value)
         if kind in SCALARS and (kind is not int or -_SMALL < value < _SMALL):
             return value
@@ -93,18 +113,23 @@ class Encoder:
             if remote.origin:
                 return ["named", *remote.origin]
             return ["copy", remote.locate().operate("pickle", value)]
+        return self._new_reference(value)
+
+    def _new_reference(self, value: Any) -> list[Any]:
         if self._table.copies_tables and (table_kind := tables.kind_of(value)):
             number = self._table.add_ours(value)
             options = self._node(containers.settings(table_kind, value))
             return ["container", number, None, table_kind, options, self._items(number, table_kind)]
         origin = names.origin_of(value) or self.aliases.get(id(value), (None,))[0]
-        if self._trusted and origin and (names.is_standard(origin[0]) or origin[0] == "numpy"):
-            return ["named", *origin]  # If `open` is passed to a student, it runs on their side.
-        if self._trusted and not _crosses_as_copy(value) and not lending.may_lend(value):
-            what = value.__name__ if isinstance(value, type) else type(value).__name__
-            raise ProcessStopped("uncrossable", f"it passes an object that cannot be lent ({what})")
+        if not self._trusts_peer:
+            if origin and (names.is_standard(origin[0]) or origin[0] == "numpy"):
+                return ["named", *origin]  # If `open` is given to a student, it runs on their side.
+            _require_lendable(value)
         if issubclass(type(value), type):
             return self._class(value)
+        return self._instance(value, origin)
+
+    def _instance(self, value: Any, origin: names.Origin | None) -> list[Any]:
         number = self._table.add_ours(value)
         if issubclass(type(value), BaseException):
             return ["error", number, self._class(type(value)), *self._error_parts(value)]
@@ -120,7 +145,7 @@ class Encoder:
             number,
             self._class(type(value)),
             plain,
-            None if self._trusted else origin,
+            origin if self._trusts_peer else None,
         ]
 
     def _items(self, number: int, kind: str) -> list[Any]:
@@ -136,10 +161,10 @@ class Encoder:
         if remote and remote.origin:
             return ["named", *remote.origin]
         origin = ("builtins", "NoneType") if kind is type(None) else names.origin_of(kind)
-        if origin and self._trusted and not names.is_standard(origin[0]):
+        if origin and not self._trusts_peer and not names.is_standard(origin[0]):
             origin = None
         bases = [self._class(base) for base in kind.__bases__ if base is not object]
-        doc = kind.__doc__ if isinstance(kind.__doc__, str) and not self._trusted else None
+        doc = kind.__doc__ if isinstance(kind.__doc__, str) and self._trusts_peer else None
         number = self._table.add_ours(kind)
         return ["class", number, kind.__name__, bases, proxies.specials_of(kind), doc, origin]
 
@@ -150,8 +175,10 @@ class Encoder:
         return self._nodes((tuple(args), public))
 
 
-def _crosses_as_copy(value: Any) -> bool:
+def _require_lendable(value: Any) -> None:
     is_container = (
         type(value) in containers.KINDS.values() or containers.kind_of(value) == "ndarray"
     )
-    return is_container or isinstance(value, BaseException)
+    if not (is_container or isinstance(value, BaseException) or lending.may_lend(value)):
+        what = value.__name__ if isinstance(value, type) else type(value).__name__
+        raise ProcessStopped("uncrossable", f"it passes an object that cannot be lent ({what})")

@@ -14,6 +14,7 @@ from .decode import Decoder, SharedProxies
 from .encode import Encoder
 from .table import Table
 
+CALLS = ("__call__", "call_method")  # The first argument of the second is the method's name.
 _FUNCTIONS: dict[str, Any] = {
     "getattr": getattr,
     "setattr": setattr,
@@ -25,11 +26,12 @@ _FUNCTIONS: dict[str, Any] = {
 
 class Peer:
     def __init__(self, channel: Channel, shared: SharedProxies | None) -> None:
-        """Only the grader's side has `shared`, so it also says that messages are not trusted."""
+        """Only the grader's side has `shared`."""
+        trusts_peer = shared is None
         self.channel = channel
-        self.table = Table(0 if shared else 1)
-        self.encoder = Encoder(self.table, trusted=shared is not None)
-        self.decoder = Decoder(self.table, self, shared)
+        self.table = Table(1 if trusts_peer else 0)
+        self.encoder = Encoder(self.table, trusts_peer)
+        self.decoder = Decoder(self.table, self, trusts_peer, shared)
 
     def operate(self, operation: str, target: Any, /, *args: Any, **kwargs: Any) -> Any:
         """Apply an operator or attribute access to the real object behind a proxy."""
@@ -67,6 +69,8 @@ def is_operation(name: str) -> bool:
 def apply(operation: str, target: Any, args: tuple[Any, ...], keywords: Any) -> Any:
     if operation == "__call__":
         return target(*args, **dict(keywords))
+    if operation == "call_method":
+        return getattr(target, args[0])(*args[1:], **dict(keywords))
     if operation in _FUNCTIONS:
         return _FUNCTIONS[operation](target, *args)
     # As Python itself finds an operator: on the class, and bound only if it is the kind that binds.

@@ -29,13 +29,14 @@ class Remote:
         # The names under which checks imported it, which may not be its own.
         self.imported_as: set[Origin] = set()
         self.method_of: Origin | None = None  # Where a bound method is defined.
+        self.methods: set[str] = set()  # Of a class: the names that have given a bound method.
         self.label = origin[1] if origin else ""
         # We cannot ask for a hash while a message is being read, so a key brings its own.
         self.arriving_hash: int | None = None
 
 
 def remote_of(value: Any) -> Remote | None:
-    if isinstance(type(value), ProxyClass):
+    if type(type(value)) is ProxyClass:
         return object.__getattribute__(value, "__dict__").get(_REMOTE)  # type: ignore[no-any-return]
     if type(value) is ProxyClass:
         return type.__getattribute__(value, "__dict__").get(_REMOTE)  # type: ignore[no-any-return]

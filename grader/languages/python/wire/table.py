@@ -18,6 +18,10 @@ class Table:
         self.lent: set[int] = set()
         self.kinds_held: set[str] = set()  # Those of the containers that are not in `agreed`.
         self.copies_tables = False  # See `tables`.
+        self.keeps_identity = False  # Whether immutable values get numbers too, so that `is` works.
+        self.values: dict[int, None] = {}  # The numbers of those values, as an ordered set.
+        # Our containers that the other side has changed, by `id`: each, its kind and its old items.
+        self.before_their_changes: dict[int, tuple[Any, str, list[Any]]] = {}
 
     def number_of(self, value: Any) -> int | None:
         return self._numbers.get(id(value))
@@ -38,14 +42,27 @@ class Table:
         self.objects[number] = value
         self._numbers[id(value)] = number
 
+    def note_their_change(self, number: int) -> None:
+        """Call this before the change is made."""
+        if self.is_ours(number):
+            container = self.objects[number]
+            self.before_their_changes.setdefault(id(container), (container, *self.agreed[number]))
+
     def forget(self, number: int) -> None:
-        self.kinds_held.add(self.agreed.pop(number)[0])
+        if number in self.values:
+            del self.values[number]
+        else:
+            self.kinds_held.add(self.agreed.pop(number)[0])
         self._numbers.pop(id(self.objects.pop(number)), None)
         self.lent.discard(number)
 
     def forget_unused(self) -> list[int]:
-        """Drop the containers that only this table holds, or each call would cost more."""
+        """Drop what only this table holds, or each call would cost more."""
         unused = []
+        for number in reversed(list(self.values)):  # A tuple is numbered after its items.
+            if _references(self.objects, number) <= _ONLY_THE_TABLE:
+                self.forget(number)
+                unused.append(number)
         for number in list(self.agreed):
             is_plain = type(self.objects[number]).__name__ == self.agreed[number][0]
             if is_plain and _references(self.objects, number) <= _ONLY_THE_TABLE:

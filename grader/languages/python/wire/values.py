@@ -127,3 +127,12 @@ def recipe_name(value: object) -> str | None:
         return "numpy.generic" if value.dtype.kind in NUMPY_KINDS else None
     name = f"{package}.{kind.__name__}"
     return name if name in RECIPES else None
+
+
+def has_identity_to_keep(value: object) -> bool:
+    """Whether it crosses as a copy, which `is` could tell from the original."""
+    if type(value) is int:
+        return not -5 <= value <= 256  # Python has only one object for each of these.
+    name = recipe_name(value)
+    is_view = name is not None and name.startswith("builtins.dict_")  # Its items can change.
+    return type(value) in (str, float) or (name is not None and not is_view)

@@ -18,7 +18,7 @@ from .findings import FINDING
 from .process import Console, Launch, NativeProcess
 
 
-class Stage:
+class BinarySandbox:
     def __init__(self, setup: Setup, toolchain: Toolchain) -> None:
         workdir = new_workdir(setup.scratch)
         self._binaries = workdir.path.with_name("binaries")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from grader.console.terminal import ProgramRun, Terminal
 from grader.languages.native.building.builder import Binary
@@ -16,14 +16,12 @@ from grader.model.limits import Place, Usage
 from grader.model.submission import Files
 from grader.sandbox.errors import ProcessStopped
 
+from .binary_sandbox import BinarySandbox
 from .calls import Connection
 from .findings import read_finding
 from .modules import unsupported
 from .process import Console, Launch, NativeProcess
-from .stage import Stage
-
-if TYPE_CHECKING:
-    from grader.languages.native.runtime import NativeRuntime
+from .shared import Shared
 
 
 class Failed(Exception):
@@ -32,26 +30,26 @@ class Failed(Exception):
         self.reason = reason
 
 
-class Work:
+class BuiltSubmission:
     def __init__(
         self,
-        runtime: "NativeRuntime",
-        stage: Stage,
+        shared: Shared,
+        binaries: BinarySandbox,
         files: Files,
         usage: Callable[[], Usage],
         class_for: Callable[[str], type],
     ) -> None:
-        self._runtime = runtime
-        self._stage = stage
+        self._shared = shared
+        self._binaries = binaries
         self._files = files
         self._usage = usage
         self._class_for = class_for
-        self.build = runtime.builds.of(files)
-        self._folder = runtime.builds.folder_of(files)
+        self.build = shared.builds.of(files)
+        self._folder = shared.builds.folder_of(files)
         self._connections: dict[str, Connection] = {}
         self._stops: dict[str, AbortReason] = {}  # Why each binary's process ended.
         self._warned: list[NativeProcess] = []
-        stage.clear()
+        binaries.clear()
 
     @property
     def has_crashed(self) -> bool:
@@ -75,7 +73,7 @@ class Work:
         try:
             if binary.name not in self._connections:
                 process = self._start(binary, Launch("calls"), console)
-                compiled = [it for it in self._runtime.adapters if it.number in self.build.adapters]
+                compiled = [it for it in self._shared.adapters if it.number in self.build.adapters]
                 self._connections[binary.name] = Connection(process, compiled, self._class_for)
             process = self._connections[binary.name].process
             return self._connections[binary.name].call(adapters, arguments)
@@ -121,11 +119,11 @@ class Work:
         return warnings
 
     def places_at(self, binary: Path, addresses: list[str]) -> list[Place]:
-        places = self._runtime.builds.places_at(self._folder / binary.name, addresses)
+        places = self._shared.builds.places_at(self._folder / binary.name, addresses)
         return [place for place in places if place.file in self._files]
 
     def _start(self, binary: Binary, launch: Launch, console: Console) -> NativeProcess:
-        process = self._stage.start(self._folder / binary.name, launch, self._usage, console)
+        process = self._binaries.start(self._folder / binary.name, launch, self._usage, console)
         self._warned.append(process)
         return process
 
@@ -140,7 +138,7 @@ class Work:
         key = (first.file, first.scope, first.name, first.kind)
         named = [
             it
-            for it in self._runtime.adapters
+            for it in self._shared.adapters
             if (it[1].file, it[1].scope, it[1].name, it[1].kind) == key
         ]
         if not named:
@@ -179,7 +177,7 @@ class Work:
 
     def _undefined(self, function: Function) -> AbortReason:
         module = syntax.module_of(function.file)
-        own = [file for file in self._runtime.setup.wanted if syntax.module_of(file) == module]
+        own = [file for file in self._shared.setup.wanted if syntax.module_of(file) == module]
         return AbortReason("no name", function.dotted_name, file=own[-1] if own else function.file)
 
     def _reason_for(

@@ -15,7 +15,7 @@ from grader.text import decode, python_as_utf8
 def read_doctests(folder: Path, file: str, module: str) -> list[Check]:
     """Nothing in the file is run. Raises ValueError, with what to mend."""
     data = (folder / file).read_bytes()
-    whole = Check(file, f"Examples in {file}", file, module=module)
+    whole = Check(file, f"Examples in {file}", file, "doctest", module=module)
     try:
         if not file.endswith(".py"):
             found = [whole._replace(examples=decode(data))]

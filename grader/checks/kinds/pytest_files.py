@@ -1,0 +1,124 @@
+"""pytest and unittest files as a kind of check."""
+
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.checks.student.runtime import Runtime, new_session
+from grader.checks.student.session import CheckAborted
+from grader.model.check import Check
+from grader.model.submission import Files
+from grader.rubric import Criterion, Problem
+from grader.text import shorten
+
+from .patterns import check_files, matches, normalised, why_no_match
+from .protocol import Finished, Group
+
+if TYPE_CHECKING:
+    from grader.checks.pytest_files.runner import PytestRunner
+
+
+class PytestFiles:
+    def __init__(self, folder: Path, runtime: Runtime, can_import: bool) -> None:
+        """`can_import` is false if the rubric names no files, so that every import would fail."""
+        self._folder = folder
+        self._runtime = runtime
+        self._can_import = can_import
+        self._runner: PytestRunner | None = None
+        self._listed: dict[str, list[Check] | None] = {}  # None stands for a broken file.
+
+    def close(self) -> None:
+        if self._runner:
+            self._runner.close()
+
+    def load_pytest(self) -> "PytestRunner":
+        """An assignment that has only cases never does this."""
+        from grader.checks.pytest_files.runner import PytestRunner
+
+        if self._runner is None:
+            sandbox, prepare = self._runtime.sandboxes[0], self._runtime.prepare_check_file
+            self._runner = PytestRunner(self._folder, sandbox.workdir.path, sandbox.limits, prepare)
+        return self._runner
+
+    def find(self, criterion: Criterion, files: Files) -> Iterator[Check | Problem]:
+        every_file = check_files(self._folder)
+        for written, line in criterion.patterns.items():
+            pattern = normalised(written)
+            sources = [file for file in every_file if matches(pattern.partition("::")[0], file)]
+            for source in sources:
+                if problem := self._list_once(source, files):
+                    yield Problem(line, problem)
+            listed = [self._listed[source] for source in sources]
+            available = [check for checks in listed for check in checks or ()]
+            found = [check for check in available if matches(pattern, check.id)]
+            yield from found
+            if not found and None not in listed:
+                why = why_no_match(pattern, every_file, available)
+                yield Problem(line, f'"{criterion.name}" lists "{written}", {why}')
+
+    def _list_once(self, source: str, files: Files) -> str:
+        """Gives what is wrong with the file, the first time."""
+        if source in self._listed:
+            return ""
+        self._listed[source] = None
+        try:
+            if self._can_import:
+                self._listed[source] = self.list_file(source, files)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            return _import_problem(source, error)
+        return ""
+
+    def list_file(self, file: str, files: Files) -> list[Check]:
+        """Raises whatever importing the file raises."""
+        runtime = self._runtime
+        limits, runner = runtime.sandboxes[0].limits, self.load_pytest()
+        with runtime.running(files, [], limits):
+            try:
+                session = new_session(runtime, files, limits)
+                session.is_listing = True
+                checks = runner.list_file(session, file)
+            except (CheckAborted, Exception) as error:
+                reason = self._why_list_together(file, error)
+                if not reason or runtime.together is None:
+                    raise
+            else:
+                return runtime.with_needs(checks)
+            session = new_session(runtime, files, limits, runtime.together)
+            checks = runtime.with_needs(runtime.together.list_file(session, file))
+        return [
+            check._replace(needs=check.needs._replace(reason=reason, strength="always"))
+            for check in checks
+        ]
+
+    def _why_list_together(self, file: str, error: BaseException) -> str:
+        if not isinstance(error, CheckAborted):
+            return self._runtime.with_needs([Check(file, "", file)])[0].needs.reason
+        return f"on import, {error.reason.detail}" if error.reason.cause == "uncrossable" else ""
+
+    def run(self, group: Group) -> Finished:
+        checks, session, request, limits_for, is_together, has_secret_setup = group
+        if is_together and self._runtime.together:
+            return self._runtime.together.run(session, checks, request, limits_for)
+        return self.load_pytest().run_file(session, checks, limits_for, has_secret_setup)
+
+
+def _import_problem(source: str, error: BaseException) -> str:
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename.endswith(Path(source).name)]
+    line = error.lineno if isinstance(error, SyntaxError) else next(reversed(lines), None)
+    where = f"{source}, line {line}," if line else source
+    if isinstance(error, CheckAborted):
+        if error.reason.cause in ("fault", "uncrossable"):
+            return f"{where} cannot be loaded: {error.reason.detail}."
+        return (
+            f"{where} uses the student's code as it is imported, so it needs a working "
+            "solution in reference/. Add or mend that, or move the use into a fixture."
+        )
+    fix = "Mend the file."
+    if isinstance(error, ModuleNotFoundError):
+        fix = 'If that is the student\'s module, add its file to "files"; if not, install it.'
+    reason = error.msg if isinstance(error, SyntaxError) else shorten(str(error), 300)
+    return f"{where} cannot be imported ({type(error).__name__}: {reason}). {fix}"
