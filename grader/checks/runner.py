@@ -117,7 +117,6 @@ class _Run:
         request, runtime = self._request, self._runner.runtime
         together = None if way is _Way.APART else runtime.together
         session = new_session(runtime, request.files, request.limits, together, until)
-        session.shares_process = request.order == "in a row"
         session.is_confirming = way is _Way.CONFIRMING
         session.is_traced = request.is_traced
         return session
@@ -128,6 +127,7 @@ class _Run:
     def _run_group(self, key: _GroupKey, checks: list[Check]) -> Finished:
         request = self._request
         session = self._session_for(key.way, key.until)
+        session.shares_process = request.order == "in a row" or checks[0].needs.shares_state
         session.may_read = self._reads.rule_for(checks, session.workdir)
         shares_its_file = any(it.hidden and it.source == key.source for it in self._criteria)
         group = Group(

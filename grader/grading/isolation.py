@@ -83,7 +83,7 @@ def _why_try_together(apart: CheckEvidence) -> str:
         return ""
     if apart.library_object:
         return f"a library's object crosses ({apart.library_object})"
-    return "" if apart.passed else apart.uncrossable or "the reference passes it only there"
+    return "" if apart.passed else apart.uncrossable or "the reference fails it apart"
 
 
 def _move_together(worker: Worker, request: Request, trial: Trial) -> None:

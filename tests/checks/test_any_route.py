@@ -30,6 +30,26 @@ PLAIN_DATA = {
             def test_a(self): assert evens(self.numbers) == [2, 4]
             def test_b(self): assert evens(self.numbers) == [2, 4]
     """,
+    "a list that a check changes": """
+        NUMBERS = [1, 2, 3, 4]
+        def test_a(): NUMBERS.reverse(); del NUMBERS[0]; assert evens(NUMBERS) == [2]
+        def test_b(): assert evens(NUMBERS) == [2, 4]
+    """,
+    "one list for two cases": """
+        @pytest.mark.parametrize("numbers", [[1, 2]])
+        @pytest.mark.parametrize("again", [1, 2])
+        def test_a(numbers, again): assert evens(numbers) == [2]
+    """,
+    "an object of the checks": """
+        class Bag:
+            items = None
+            def __iter__(self): return iter(self.items)
+            def clear(self): self.items = []
+        BAG = Bag()
+        BAG.items = [1, 2]
+        def test_a(): assert evens(BAG) == [2]
+        def test_b(): assert evens(BAG) == [2]
+    """,
     "a fixture that each check changes": """
         @pytest.fixture
         def numbers(): return [1, 2]
@@ -67,15 +87,13 @@ def test_a_wide_fixture_that_uses_the_work_or_writes_a_file_is_shared(make, sett
 
 
 @slow
-@pytest.mark.parametrize(
-    ("isolation", "first_line"), [("apart", "from work import found"), ("together", "seen = []")]
-)
-def test_a_failure_that_only_sharing_causes_is_for_review(make, isolation, first_line):
-    checks = f"""{first_line}
-from work import evens
-def test_a(): {"seen.append(1); " * (isolation == "together")}assert evens([2]) == [2]
-def test_b(): assert evens([4]) == [4]
-"""
+@both_ways
+def test_a_failure_that_only_sharing_causes_is_for_review(make, isolation):
+    checks = """
+        from work import evens
+        def test_a(): global seen; seen = 1; assert evens([2]) == [2]
+        def test_b(): assert evens([4]) == [4]
+    """
     result = make(checks, reference=f"found = []\n{EVENS}", isolation=isolation).grade(LEAKS)
     assert result.status == "review" and "on its own" in checks_of(result)["test_b"].message
 
@@ -141,11 +159,12 @@ def test_is_tells_a_value_from_its_copy(make, isolation):
 
 
 @slow
-def test_is_on_a_constant_from_another_process_is_never_a_silent_failure(make):
-    checks = "from work import NONE, find\ndef test_a(): assert find() is NONE"
-    work = "NONE = 'not found'\ndef find(): return NONE"
-    assert make(checks).grade(work).status == "review"
-    assert make(checks, reference=work).grade(work).score == 10
+@both_ways
+def test_is_knows_an_imported_constant(make, isolation):
+    checks = "from work import NONE, find\ndef test_a(): assert find() is NONE\ndef test_b(): assert find() is NONE"
+    assignment = make(checks, isolation=isolation)
+    assert assignment.grade("NONE = 'not found'\ndef find(): return NONE").score == 10
+    assert assignment.grade("NONE = 'not found'\ndef find(): return NONE.lower()").score == 0
 
 
 @slow
@@ -237,6 +256,9 @@ def test_a_word_is_no_reason_to_run_together(tmp_path, arguments, body):
         "def go(where, patch): patch.chdir(where)\ndef test_it(monkeypatch): go('..', monkeypatch)",
         "@pytest.fixture\ndef patch():\n with pytest.MonkeyPatch.context() as it: yield it\ndef test_it(patch): patch.setenv('A', 'b')",
         "def test_it(request): request.getfixturevalue('monkeypatch').chdir('..')",
+        "def test_it(monkeypatch): patch, other = monkeypatch, 1; patch.setenv('A', 'b')",
+        "from pytest import MonkeyPatch as Patch\ndef test_it(): Patch().setenv('A', 'b')",
+        "import os\ndef test_it(): names = os.environ; names['A'] = 'b'",
         "def test_it(caplog): pass",
         "def test_it(): assert hasattr(Box(), '__slots__')",
         "def test_it(): assert vars(Box())",

@@ -91,6 +91,9 @@ class CheckImporter(SessionFinder):
         self._compiled.execute(str(path), module)
         return module
 
+    def modules(self) -> list[ModuleType]:
+        return [sys.modules[name] for name in self._loaded if name in sys.modules]
+
     def _skip_workdir(self, entry: str) -> _FindsNothing:
         """Even if a check puts "." on the path, no file of a student's is imported here."""
         if not Path(entry).resolve().is_relative_to(self.session.workdir.path):

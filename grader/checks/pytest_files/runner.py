@@ -1,10 +1,12 @@
 """List and run the checks of one pytest file."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -21,6 +23,7 @@ from .examples import run_examples
 from .failures import record_exception
 from .imports import CheckImporter, CompiledChecks
 from .items import describe_items, find_item
+from .lasting_data import LastingData, named_in_functions
 from .process_state import fresh_state
 from .session import PytestSession
 
@@ -33,10 +36,15 @@ class LoadedFile:
     """One import of a file, with pytest's item for each of the checks that are to run."""
 
     def __init__(
-        self, session: StudentSession, checks: list[Check], items: dict[str, pytest.Item] | None
+        self,
+        session: StudentSession,
+        checks: list[Check],
+        items: dict[str, pytest.Item] | None,
+        modules: list[ModuleType],
     ) -> None:
         """`items` is None if the import failed."""
         self.session = session
+        self.modules = modules
         self.is_imported = items is not None
         items = items or {}
         self.items = {check: find_item(check, items) for check in checks}
@@ -45,6 +53,13 @@ class LoadedFile:
         # pytest keeps the fixtures that the next item needs too.
         following = [self.items[check] for check in self.checks[1:]]
         self.next_items = dict(zip(self.checks, [*following, None], strict=True))
+
+    def shared_parameters(self) -> list[Any]:
+        """The objects that `parametrize` gives to more than one check."""
+        cases = (getattr(item, "callspec", None) for item in self.items.values())
+        values = [value for case in cases if case for value in case.params.values()]
+        uses = Counter(map(id, values))
+        return [value for value in values if uses[id(value)] > 1]
 
 
 class PytestRunner:
@@ -80,15 +95,32 @@ class PytestRunner:
         limits_for: LimitsFor,
         has_secret_setup: bool,
     ) -> Iterator[tuple[Check, CheckEvidence]]:
-        """If a crash takes along objects that the checks share, the file is imported again."""
+        """Apart. The file is imported again wherever the next check could not start afresh."""
         pending = checks[:]
         while pending:
             with self.loaded(session, pending, has_secret_setup) as file:
+                lasting = self._watch_lasting_data(file)
                 for check in file.checks:
                     pending.remove(check)
                     yield check, self.run_check(file, check, limits_for(check))
-                    if file.is_imported and session.sharing.is_on and session.code.has_crashed:
+                    is_shared = session.sharing.is_on
+                    is_spoilt = session.code.has_crashed if is_shared else lasting.has_changed()
+                    if file.is_imported and is_spoilt:
                         break
+
+    def _watch_lasting_data(self, file: LoadedFile) -> LastingData:
+        lasting = LastingData(file.session.code.owns)
+
+        def watch(*values: Any) -> None:
+            """A wide fixture may also have made a global, or an attribute of its class."""
+            named = (it for module in file.modules for it in named_in_functions(vars(module)))
+            if not file.session.sharing.is_on:
+                for value in (*values, *named):
+                    lasting.watch(value)
+
+        watch(*file.shared_parameters())
+        self._pytest.on_wide_fixture = watch
+        return lasting
 
     @contextlib.contextmanager
     def loaded(
@@ -104,7 +136,7 @@ class PytestRunner:
                 record_exception(session, self._checks, error)
                 session.excuse_host_problem()
                 items = None
-            yield LoadedFile(session, checks, items)
+            yield LoadedFile(session, checks, items, importer.modules())
 
     def run_check(self, file: LoadedFile, check: Check, limits: Limits) -> CheckEvidence:
         session = file.session

@@ -63,6 +63,7 @@ class PytestSession:
         self._checks = checks
         self._timeout = timeout
         self._wide_scope: WideScope = contextlib.nullcontext
+        self.on_wide_fixture: Callable[[Any], None] = lambda value: None
         self._on_exception: OnException = lambda *_: None
         # With this, no other settings file is read. A pytest that a check starts must not find it.
         settings = workdir.parent / f"settings-{os.getpid()}.ini"
@@ -168,9 +169,12 @@ class PytestSession:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, object, object]:
-        is_wide = fixturedef.scope != "function"
-        with self._wide_scope() if is_wide else contextlib.nullcontext():
+        if fixturedef.scope == "function":
             return (yield)
+        with self._wide_scope():
+            value = yield
+        self.on_wide_fixture(value)
+        return value
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(

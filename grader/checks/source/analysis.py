@@ -49,7 +49,7 @@ class Analysis:
     def _code(self, statements: Iterable[Statement], file: str) -> ResolvedNodes:
         if file not in self._bindings:
             every_node = (node for each in self._loaded_with(file) for node in each.nodes)
-            self._bindings[file] = Bindings(every_node, self._exported)
+            self._bindings[file] = Bindings(every_node, self._modules, self._exported)
         nodes = (node for each in statements for node in running_nodes(each))
         return ResolvedNodes(nodes, self._bindings[file])
 
@@ -67,7 +67,7 @@ class Analysis:
             trees = trees_of(doctest.DocTestParser().get_examples(check.examples))
             nodes = [node for tree in trees for node in ast.walk(tree)]
             star = ast.ImportFrom(check.module, [ast.alias("*")], 0)
-            return ResolvedNodes(nodes, Bindings([star, *nodes], self._exported))
+            return ResolvedNodes(nodes, Bindings([star, *nodes], self._modules, self._exported))
         if check.function not in self._code_by_function:
             statements = self._reached(check, with_assignments=False)
             self._code_by_function[check.function] = self._code(statements, check.source)
@@ -83,7 +83,9 @@ class Analysis:
         code = self._code(Reach(self._files, file).add(statements).statements, file)
         words = {word.rpartition("/")[2] for text in code.strings for word in text.split()}
         names = {*self._modules, *(it.rpartition("/")[2] for it in self._modules.values())}
-        return any(map(self._finder.is_students, code.loaded)) or not words.isdisjoint(names)
+        # `run_program` leaves nothing running, so it is no reason.
+        starts_it = not words.isdisjoint(names) and "grader.run_program" not in code.loaded
+        return starts_it or any(map(self._finder.is_students, code.loaded))
 
     def with_needs(self, checks: list[Check]) -> list[Check]:
         """The checks must all be of one file."""

@@ -268,6 +268,8 @@ def _compares_identity(node: ast.AST) -> bool:
             ops=[ast.Is() | ast.IsNot()], comparators=[ast.Constant(None | True | False)]
         ):
             return False
+        case ast.Compare(left=ast.Call(func=ast.Name(id="type"))):
+            return False
         case ast.Compare(ops=operators):
             return any(isinstance(each, ast.Is | ast.IsNot) for each in operators)
         case ast.Call(func=function):

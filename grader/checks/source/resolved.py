@@ -2,7 +2,7 @@
 
 import ast
 import builtins
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
 
 from grader.checks.source.reach import strings_in
@@ -10,7 +10,6 @@ from grader.checks.source.scopes import bindings_of
 from grader.checks.source.statements import Statement
 
 from .scopes import last_name, own_nodes
-from .statements import SELF
 
 _BUILTINS = set(vars(builtins))
 
@@ -28,11 +27,20 @@ def running_nodes(statement: Statement) -> list[ast.AST]:
 class Bindings:
     """The names that some files bind, anywhere in them."""
 
-    def __init__(self, every_node: Iterable[ast.AST], exported: Collection[str] = ()) -> None:
-        """`exported` has the dotted names that `import *` is known to bring from the student."""
+    def __init__(
+        self,
+        every_node: Iterable[ast.AST],
+        students: Collection[str] = (),
+        exported: Collection[str] = (),
+    ) -> None:
+        """`students` names the student's modules, and `exported` the dotted names known in them."""
+        self.students = students
         self.imports: dict[str, set[str]] = {}
         self.defined: set[str] = set()
         for node in every_node:
+            match node:  # A change through another name, as after `env = os.environ`, still counts.
+                case ast.Assign([ast.Name(name)], ast.Attribute(ast.Name("os" | "sys")) as value):
+                    self.imports.setdefault(name, set()).add(ast.unparse(value))
             for name, dotted in bindings_of(node, ""):
                 self.defined.add(name)
                 if dotted:
@@ -81,46 +89,41 @@ class ResolvedNodes:
         return names
 
     def is_monkeypatch_method(self, node: ast.expr) -> bool:
-        return isinstance(node, ast.Attribute) and self._may_patch(node.value, self._monkeypatches)
-
-    def _may_patch(self, node: ast.AST, patchers: set[str]) -> bool:
-        if isinstance(node, ast.Call):  # It may be `request.getfixturevalue("monkeypatch")`.
-            is_asked_for = any(getattr(it, "value", None) == "monkeypatch" for it in node.args)
-            return is_asked_for or self._may_patch(node.func, patchers)
-        if isinstance(node, ast.Attribute) and node.attr == "context":
-            return self._may_patch(node.value, patchers)
-        return last_name(node) in patchers
+        """In a check that has a MonkeyPatch, any object may be it, unless it is the student's."""
+        if not isinstance(node, ast.Attribute) or not self._has_monkeypatch:
+            return False
+        return not self._is_from_student(node.value, seen=frozenset())
 
     @cached_property
-    def _monkeypatches(self) -> set[str]:
-        """The names that may hold pytest's MonkeyPatch."""
-        patchers, known = {"monkeypatch", "MonkeyPatch"}, 0
-        if patchers.isdisjoint([*map(last_name, self.nodes), *self.strings]):
-            return set()
-        while known < len(patchers):
-            known = len(patchers)
-            for value, names in self._flows():
-                if self._may_patch(value, patchers):
-                    patchers.update(filter(None, names))
-        return patchers
+    def _has_monkeypatch(self) -> bool:
+        words = {*map(last_name, self.nodes), *self.strings}
+        words.update(node.arg for node in self.nodes if isinstance(node, ast.arg))
+        return "monkeypatch" in words or any("MonkeyPatch" in name for name in self.loaded)
 
-    def _flows(self) -> Iterator[tuple[ast.AST, Iterable[str]]]:
-        """Each value that goes somewhere, with the names under which it may arrive."""
-        functions = {it.name: it for it in self.nodes if isinstance(it, ast.FunctionDef)}
+    def _is_from_student(self, node: ast.AST, seen: frozenset[str]) -> bool:
+        if dotted := self.dotted(node):
+            return all(name.partition(".")[0] in self._names.students for name in dotted)
+        match node:
+            case ast.Call(func=inner) | ast.Attribute(value=inner) | ast.Subscript(value=inner):
+                return self._is_from_student(inner, seen)
+            case ast.Name(id=name) if name not in seen:
+                values = self._values_of(name)
+                return bool(values) and all(
+                    self._is_from_student(it, seen | {name}) for it in values
+                )
+        return False
+
+    def _values_of(self, name: str) -> list[ast.AST]:
+        """All that is assigned to this name, or that the fixture of this name gives."""
+        values: list[ast.AST] = []
         for node in self.nodes:
             match node:
-                case ast.Assign(targets=targets, value=value):
-                    yield value, map(last_name, targets)
-                case ast.withitem(context_expr=value, optional_vars=ast.expr() as target):
-                    yield value, [last_name(target)]
-                case ast.FunctionDef(name=name):  # It may be a fixture.
+                case ast.Assign(targets=[ast.Name(id=target)], value=value) if target == name:
+                    values.append(value)
+                case ast.FunctionDef() if node.name == name:
                     ends = (it for it in own_nodes(node) if isinstance(it, ast.Return | ast.Yield))
-                    yield from ((end.value, [name]) for end in ends if end.value)
-                case ast.Call(func=called, args=values, keywords=keywords):
-                    yield from ((it.value, [it.arg or ""]) for it in keywords)
-                    if function := functions.get(last_name(called), functions.get("__init__")):
-                        parameters = [it.arg for it in function.args.args if it.arg not in SELF]
-                        yield from zip(values, ([it] for it in parameters), strict=False)
+                    values += [end.value for end in ends if end.value]
+        return values
 
     @cached_property
     def loaded(self) -> set[str]:

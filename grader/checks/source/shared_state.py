@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from .resolved import running_nodes
 from .scopes import last_name
-from .statements import CHANGING_METHODS, DEFINITIONS, FUNCTIONS, Statement
+from .statements import DEFINITIONS, FUNCTIONS, Statement
 
 
 def shares_state(
@@ -20,9 +20,8 @@ def shares_state(
     on_import = (each for each in statements if not each.owner and _is_computed(each))
     if any(map(calls_student, on_import)):
         return True
-    lasting = _lasting_names(statements)
-    in_checks = (it for it in statements if not _runs_once(it) and not it.is_import)
-    return any(_changes_one_of(lasting, statement) for statement in in_checks)
+    in_checks = (it for it in statements if not _runs_once(it))
+    return any(_leaves_a_variable(node) for each in in_checks for node in running_nodes(each))
 
 
 def _is_wide(statement: Statement) -> bool:
@@ -48,26 +47,12 @@ def _runs_once(statement: Statement) -> bool:
     return _is_wide(statement) or not isinstance(statement.node, FUNCTIONS)
 
 
-def _lasting_names(statements: list[Statement]) -> set[str]:
-    """Those of the objects that outlive a check."""
-    made_once = (each for each in statements if _runs_once(each) and not each.is_import)
-    return {name.lstrip(".") for each in made_once for name in each.names} | {"cls", "__class__"}
-
-
-def _changes_one_of(lasting: set[str], statement: Statement) -> bool:
-    nodes = running_nodes(statement)
-    local = {it.id for it in nodes if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)}
-    return any(isinstance(it, ast.Global) or _changed_by(it) in lasting - local for it in nodes)
-
-
-def _changed_by(node: ast.AST) -> str:
-    """The name of the object that this node changes in place, if it does."""
+def _leaves_a_variable(node: ast.AST) -> bool:
+    """A check that sets a global or a class's attribute means it for a later one."""
     match node:
-        case (
-            ast.Attribute(value=owner, ctx=ast.Store())
-            | ast.Subscript(value=owner, ctx=ast.Store())
-        ):
-            return last_name(owner)
-        case ast.Call(func=ast.Attribute(value=owner, attr=method)) if method in CHANGING_METHODS:
-            return last_name(owner)
-    return ""
+        case ast.Attribute(value=ast.Call(func=ast.Name(id="type")), ctx=ast.Store()):
+            return True
+        case ast.Attribute(value=owner, ctx=ast.Store()):
+            name = last_name(owner)
+            return name in ("cls", "__class__") or name.startswith("Test") or name == "pytest"
+    return isinstance(node, ast.Global)

@@ -60,6 +60,8 @@ class PythonCode:
     def begin_check(self, function: Any) -> None:
         self._console.reads_at_end = 0
         self._imports.begin_check()
+        if self.session.check and self.session.check.needs.compares_identity:
+            self.session.quietly(self._modules.recognise_constants)
         self.session.recording.abort = missing.unavailable_to(function)
 
     def end_check(self) -> None:

@@ -59,7 +59,7 @@ class Imports:
         """The process, with the module imported. The check's patches do not apply to the import."""
         processes = self._processes
         if processes.for_calls and module in processes.for_calls.imported and not processes.program:
-            return processes.for_calls
+            return processes.current()
         return self._import(module)
 
     def import_at_top(self, module: str) -> None:

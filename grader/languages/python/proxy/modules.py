@@ -13,6 +13,7 @@ from grader.checks.student.current import require_session
 from grader.checks.student.session import CheckAborted, StudentSession
 from grader.languages.python.missing import Unavailable, lacking_name
 from grader.languages.python.wire.proxies import ProxyClass, remote_of
+from grader.languages.python.wire.values import has_identity_to_keep
 from grader.model.special_methods import stays_local
 
 from .imports import Imports
@@ -58,11 +59,13 @@ class Modules:
         self._files = shared.modules
         self._session = session
         self._imports = imports
+        self._constants: dict[tuple[str, str], Any] = {}  # Those that the file of checks holds.
         self.classes: set[str] = set()  # The dotted names under which checks got a class.
 
     @contextlib.contextmanager
     def installed(self) -> Iterator[None]:
         hidden = {name: sys.modules.pop(name) for name in self._files if name in sys.modules}
+        self._constants.clear()
         sys.meta_path.insert(0, self)
         try:
             yield
@@ -128,9 +131,17 @@ class Modules:
         if remote := remote_of(value):
             remote.label = remote.label if remote.imported_as else name
             remote.imported_as.add((module, name))
+        elif self._session.sharing.is_wide and has_identity_to_keep(value):
+            self._constants[module, name] = value
         if type(value) is ProxyClass:
             self.classes.add(f"{module}.{name}")
         return value
+
+    def recognise_constants(self) -> None:
+        """They came from an earlier process, and `is` must still know them in this one."""
+        for (module, name), original in self._constants.items():
+            process = self._imports.load(module)
+            process.table.put_in_place_of(process.request("lookup", module, name), original)
 
     def names_in(self, module: str) -> list[str]:
         names = self.ask("names", module)

@@ -2,11 +2,9 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from functools import partial
 
 from grader.checks.student.session import StudentSession
 from grader.languages.python.child import precompiled
-from grader.languages.python.wire import containers
 from grader.sandbox.errors import ProcessStopped
 from grader.sandbox.sandbox import Sandbox
 
@@ -101,6 +99,3 @@ class Processes:
         process, self.for_calls = self.for_calls, None
         if process:
             process.end()
-            # A list at the top of a file, or from a wide fixture, must reach the next check as new.
-            for container, kind, items in process.table.before_their_changes.values():
-                self._session.quietly(partial(containers.refill, kind, container, items))

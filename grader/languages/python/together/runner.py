@@ -157,7 +157,7 @@ class TogetherRunner:
         self, session: StudentSession, checks: list[Check], request: Request, limits: LimitsFor
     ) -> Iterator[tuple[Check, CheckEvidence]]:
         first, given = checks[0], request.given[checks[0]]
-        shares_process = first.needs.shares_state or session.shares_process
+        shares_process = session.shares_process
         if not shares_process:
             checks = [it for it in checks if _manner(it, request) == _manner(first, request)]
         is_watched = any(check in request.watched for check in checks)

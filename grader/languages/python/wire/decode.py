@@ -58,8 +58,6 @@ class Decoder:
         try:
             value = self._value(node)
             for number, items in changes:
-                if not self._trusts_peer:
-                    table.note_their_change(number)
                 self._fill(number, table.agreed[number][0], items)
         finally:
             while self._keys:

@@ -27,7 +27,8 @@ from .table import Table
 
 _to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 _SMALL = 1 << 63
-_MOST_NUMBERED = 2000  # Each message looks at every numbered value, to see if it is still used.
+_MOST_NUMBERED = 2000  # Of the items of one list.
+_MOST_KEPT = 100_000
 _NEVER_LARGE = SCALARS - {int}
 
 
@@ -74,7 +75,7 @@ class Encoder:
         if (number := table.number_of(value)) is not None:
             return ["ref", number]
         node = self._plain_node(value)
-        if len(table.values) > _MOST_NUMBERED:
+        if len(table.values) > _MOST_KEPT:
             return node
         number = table.add_ours(value)
         table.values[number] = None

@@ -1,9 +1,12 @@
 """The objects that both sides know by number."""
 
 import sys
+from itertools import islice
 from typing import Any
 
 from . import containers
+
+_RECENT_VALUES = 100
 
 
 class Table:
@@ -20,8 +23,6 @@ class Table:
         self.copies_tables = False  # See `tables`.
         self.keeps_identity = False  # Whether immutable values get numbers too, so that `is` works.
         self.values: dict[int, None] = {}  # The numbers of those values, as an ordered set.
-        # Our containers that the other side has changed, by `id`: each, its kind and its old items.
-        self.before_their_changes: dict[int, tuple[Any, str, list[Any]]] = {}
 
     def number_of(self, value: Any) -> int | None:
         return self._numbers.get(id(value))
@@ -42,11 +43,12 @@ class Table:
         self.objects[number] = value
         self._numbers[id(value)] = number
 
-    def note_their_change(self, number: int) -> None:
-        """Call this before the change is made."""
-        if self.is_ours(number):
-            container = self.objects[number]
-            self.before_their_changes.setdefault(id(container), (container, *self.agreed[number]))
+    def put_in_place_of(self, copy: Any, original: Any) -> None:
+        """From now on, give `original` for the other side's value of which `copy` came."""
+        number = self.number_of(copy)
+        if number in self.values and type(copy) is type(original) and copy == original:
+            del self._numbers[id(copy)]
+            self.objects[number], self._numbers[id(original)] = original, number
 
     def forget(self, number: int) -> None:
         if number in self.values:
@@ -59,7 +61,8 @@ class Table:
     def forget_unused(self) -> list[int]:
         """Drop what only this table holds, or each call would cost more."""
         unused = []
-        for number in reversed(list(self.values)):  # A tuple is numbered after its items.
+        # Older values have lasted, and are likely to go on lasting. A tuple comes before its items.
+        for number in list(islice(reversed(self.values), _RECENT_VALUES)):
             if _references(self.objects, number) <= _ONLY_THE_TABLE:
                 self.forget(number)
                 unused.append(number)
