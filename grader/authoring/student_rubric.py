@@ -18,7 +18,7 @@ Keys = dict[str, Any]
 
 
 def student_rubric(rubric: Rubric, criteria: list[Keys]) -> bytes:
-    keys = {
+    keys: Keys = {
         "title": rubric.title,
         "files": list(rubric.files),
         "limits": rubric.limits._asdict() if rubric.limits != Limits() else None,
@@ -29,7 +29,11 @@ def student_rubric(rubric: Rubric, criteria: list[Keys]) -> bytes:
         },
         "criteria": criteria,
     }
-    return yaml.safe_dump(_given(keys), sort_keys=False, allow_unicode=True).encode()
+    seed = rubric.seed
+    keys = _given(keys) | (
+        {"seed": seed.value, **_given({"seed_variable": seed.variable})} if seed else {}
+    )
+    return yaml.safe_dump(keys, sort_keys=False, allow_unicode=True).encode()
 
 
 def student_criteria(grader: Grader, later: set[str]) -> list[Keys]:
@@ -73,7 +77,7 @@ def _how(grader: Grader, criterion: Criterion, shown: list[Check]) -> Keys:
     # The reference may be what shows that a check must run together, and a handout has none.
     is_together = any(check in grader.reasons for check in shown)
     isolation = "together" if is_together else criterion.isolation
-    keys = {
+    keys: Keys = {
         "checks": in_use(criterion.patterns),
         "doctests": in_use(criterion.doctests),
         "module": criterion.module if in_use(criterion.doctests) else "",

@@ -37,7 +37,7 @@ def find_survivors(grader: Grader, mutants: Iterable[Mutant], slowest: float) ->
         for source in sources:
             group = [check for check in checks if check.source == source]
             run = grader.run(files, group, limits, until_failure=True)
-            if not all(evidence.passed for evidence in run.values()):
+            if not all(evidence.is_good_enough_for_reference for evidence in run.values()):
                 # The next mutant is close to this one, so the same checks will probably catch it.
                 sources = [source, *(other for other in sources if other != source)]
                 break

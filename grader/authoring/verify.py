@@ -1,7 +1,7 @@
 """Find the faults of an assignment before a student does."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import yaml
@@ -39,8 +39,10 @@ def read_mapping(path: Path, form: str) -> dict[str, str]:
     return mapping
 
 
-def _failure_lines(result: Result) -> list[str]:
-    messages = {check.id: check.message for check in words.failed_checks(result)}
+def _failure_lines(result: Result, excused: Collection[str] = ()) -> list[str]:
+    messages = {
+        check.id: check.message for check in words.failed_checks(result) if check.id not in excused
+    }
     return [f"\n  {name}: {shorten(message, 300)}" for name, message in messages.items()]
 
 
@@ -52,7 +54,10 @@ def reference_faults(grader: Grader, trials: dict[str, Trial]) -> Iterator[str]:
     graded, evidence = grader.gather(grader.reference, is_instructors=True)
     trials["The reference"] = graded.files, evidence.checks
     result = grader.result_of(graded, evidence, is_instructors=True)
-    if (failures := _failure_lines(result)) or result.status != "graded":
+    measures = {
+        it.id for it, found in evidence.checks.items() if found.is_good_enough_for_reference
+    }
+    if (failures := _failure_lines(result, measures)) or result.status != "graded":
         details = "".join(failures or (f"\n  {note}" for note in result.notes))
         yield f"The reference is short of full marks: {words.score(result)}.{details}"
 

@@ -17,6 +17,7 @@ def make_plan(rubric: Rubric, runner: Runner, files: Files) -> Plan:
     for criterion in rubric.criteria:
         found = [each for kind in runner.kinds.values() for each in kind.find(criterion, files)]
         checks = list(dict.fromkeys(each for each in found if isinstance(each, Check)))
+        checks = _with_gradescopes_weights(checks)
         problems += [each for each in found if isinstance(each, Problem)]
         problems += _problems_with(criterion, checks, runner.runtime)
         plan[criterion.name] = [_as_part_of(criterion, it, runner.runtime) for it in checks]
@@ -33,6 +34,12 @@ def cannot_run_apart(check: Check, reason: str) -> str:
     )
 
 
+def _with_gradescopes_weights(checks: list[Check]) -> list[Check]:
+    if all(check.weight_from != "gradescope" for check in checks):
+        return checks
+    return [it._replace(weight=0) if it.weight_from == "nowhere" else it for it in checks]
+
+
 def _problems_with(
     criterion: Criterion, checks: list[Check], runtime: Runtime
 ) -> Iterator[Problem]:
@@ -43,7 +50,7 @@ def _problems_with(
     if criterion.isolation == "together" and runtime.together is None:
         text = 'Checks of this language cannot run together. Remove "isolation".'
         yield Problem(criterion.line, text)
-    if criterion.until and not runtime.has_place(criterion.until):
+    if criterion.until and not all(runtime.has_place(it, criterion.until) for it in checks):
         text = f'No cell of the template and the reference begins with "{criterion.until}".'
         yield Problem(criterion.line, f'{text} Correct "until", or remove it.')
 

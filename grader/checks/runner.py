@@ -1,5 +1,6 @@
 """Run checks of every kind against a set of files, in this process."""
 
+import sys
 from collections.abc import Generator, Iterator
 from enum import IntEnum
 from functools import cache
@@ -8,7 +9,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.model.check import Check, KindName, Plan, criteria_by_check
+from grader.model.check import Check, KindName, Plan, Viewpoint, criteria_by_check
 from grader.model.evidence import CheckEvidence, Run
 from grader.model.limits import Limits
 
@@ -38,7 +39,7 @@ class _GroupKey(NamedTuple):
     way: _Way
     source: str
     module: str
-    until: tuple[str, ...]
+    viewpoint: Viewpoint
     criteria: list[str]
     own_id: str  # It is set if the check has to run alone.
 
@@ -109,14 +110,16 @@ class _Run:
     def _key_of(self, check: Check, way: _Way) -> _GroupKey:
         # In the sandbox a check can be read, so hidden criteria stay out of each other's way.
         names = self._criteria[check] if check.hidden and way is not _Way.APART else []
-        until = () if self._request.at_end else check.until
+        viewpoint = self._runner.runtime.viewpoint_of(check)
+        if self._request.at_end:
+            viewpoint = viewpoint._replace(until=())
         own_id = check.id if self._request.order == "alone" else ""
-        return _GroupKey(check.hidden, way, check.source, check.module, until, names, own_id)
+        return _GroupKey(check.hidden, way, check.source, check.module, viewpoint, names, own_id)
 
-    def _new_session(self, way: _Way, until: tuple[str, ...]) -> StudentSession:
+    def _new_session(self, way: _Way, viewpoint: Viewpoint) -> StudentSession:
         request, runtime = self._request, self._runner.runtime
         together = None if way is _Way.APART else runtime.together
-        session = new_session(runtime, request.files, request.limits, together, until)
+        session = new_session(runtime, request.files, request.limits, viewpoint, together)
         session.is_confirming = way is _Way.CONFIRMING
         session.is_traced = request.is_traced
         return session
@@ -126,9 +129,10 @@ class _Run:
 
     def _run_group(self, key: _GroupKey, checks: list[Check]) -> Finished:
         request = self._request
-        session = self._session_for(key.way, key.until)
+        session = self._session_for(key.way, key.viewpoint)
         session.shares_process = request.order == "in a row" or checks[0].needs.shares_state
-        session.may_read = self._reads.rule_for(checks, session.workdir)
+        self._reads.give_to(session, checks)
+        session.hides_data = key.way is not _Way.TOGETHER and sys.platform != "win32"
         shares_its_file = any(it.hidden and it.source == key.source for it in self._criteria)
         group = Group(
             checks,

@@ -63,13 +63,16 @@ def _criterion_result(
         ran = explained[check]
         result = _explain_offences(check, scored.offences, sources) if scored.offences else ran
         credit = 0 if scored.offences else score.verdicts[check].credit
-        lost = criterion.points * weights[check] / total * (1 - credit)
+        points = criterion.points * weights[check] / total
+        lost = points * (1 - credit)
         checks.append(
             replace(
                 result,
                 isolation=ran.isolation,
                 why_together=ran.why_together,
                 lost=round(float(lost), 4) if lost > 0 else None,
+                points=round(float(points), 4),
+                visibility=check.visibility,
                 hidden=check.hidden and not criterion.hidden,
                 unconfirmed=round(float(scored.unconfirmed.get(check, 0)), 4) or None,
             )

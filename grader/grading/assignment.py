@@ -49,6 +49,7 @@ class Assignment(NamedTuple):
             requirements=decode(requirements.read_bytes()) if requirements.is_file() else "",
             limits=self.rubric.limits,
             build=self.rubric.build,
+            seed=self.rubric.seed,
             scratch=scratch,
             secrets=[self.rubric.root, self.rubric.copied_from or self.rubric.root, *secrets],
         )

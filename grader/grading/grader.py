@@ -162,5 +162,9 @@ class Grader(contextlib.AbstractContextManager["Grader"]):
 
 def _plots_in(evidence: Evidence) -> list[Plot]:
     """Every check of a notebook has all of its plots."""
-    drawn = next((each.plots for each in evidence.checks.values()), {})
-    return [Plot(cell, base64.b64encode(png).decode()) for cell in drawn for png in drawn[cell]]
+    drawn = {place: pngs for it in evidence.checks.values() for place, pngs in it.plots.items()}
+    return [
+        Plot(cell, base64.b64encode(png).decode(), file)
+        for (file, cell), pngs in drawn.items()
+        for png in pngs
+    ]

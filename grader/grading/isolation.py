@@ -67,7 +67,7 @@ def try_on_reference(worker: Worker, checks: list[Check]) -> Trial:
         _move_together(worker, request, trial)
         _move_apart(worker, request, trial)
     for check in worker.supplies.pass_with_every_file.intersection(reasons, found):
-        if not found[check].passed:
+        if not found[check].is_good_enough_for_reference:
             found[check].doubt = Doubt("lacks a file")
     worker.supplies.note_reads(found)
     confirm_reference(worker, {check: found[check] for check in checks if check in reasons})
@@ -83,7 +83,9 @@ def _why_try_together(apart: CheckEvidence) -> str:
         return ""
     if apart.library_object:
         return f"a library's object crosses ({apart.library_object})"
-    return "" if apart.passed else apart.uncrossable or "the reference fails it apart"
+    if apart.is_good_enough_for_reference:
+        return ""
+    return apart.uncrossable or "the reference fails it apart"
 
 
 def _move_together(worker: Worker, request: Request, trial: Trial) -> None:
@@ -96,7 +98,7 @@ def _move_together(worker: Worker, request: Request, trial: Trial) -> None:
     moved = {
         check: reason
         for check, reason in suspects.items()
-        if (together[check].passed or found[check].uncrossable)
+        if (together[check].is_good_enough_for_reference or found[check].uncrossable)
         and not (check.isolation == "apart" and found[check].passed)
     }
     for check, reason in _with_companions(_refuse_if_kept_apart(worker, moved), found).items():

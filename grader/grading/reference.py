@@ -59,7 +59,7 @@ class ReferenceRuns:
 
     def _run(self, key: str, checks: list[Check], fingerprint: Fingerprint) -> Trial:
         reasons, found = trial = try_on_reference(self._worker, checks)
-        if all(each.passed for each in found.values()):
+        if all(each.is_good_enough_for_reference for each in found.values()):
             read = self._worker.files_read.union(*(each.files_read for each in found.values()))
             with contextlib.suppress(UsageError):  # A read-only assignment is only slower.
                 passes = _Passes(

@@ -208,7 +208,7 @@ class Worker:
             for check, evidence in finished:
                 evidence.files_read |= self._opened.take()
                 pipe.send((check, evidence))
-                if request.until_failure and not evidence.passed:
+                if request.until_failure and not evidence.is_good_enough_for_reference:
                     break
 
 

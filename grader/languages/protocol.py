@@ -8,6 +8,7 @@ from grader.checks.student.runtime import Runtime
 from grader.model.build import BuildOptions
 from grader.model.evidence import AbortReason, Call, CheckEvidence, Offence, Origin, Trace
 from grader.model.limits import Limits
+from grader.model.notebook import Seed
 from grader.model.result import Line
 from grader.model.submission import Files
 
@@ -29,6 +30,7 @@ class Setup(NamedTuple):
     build: BuildOptions
     scratch: Path
     secrets: list[Path]
+    seed: Seed | None = None
     seatbelt: str = ""  # On macOS, the library that confines, if it has passed its trial.
 
 

@@ -25,6 +25,13 @@ class Needs(NamedTuple):
     standard_names: tuple[tuple[str, str], ...] = ()
 
 
+class Viewpoint(NamedTuple):
+    """The state of a notebook that a check sees. Any other work has only one state."""
+
+    notebook: str = ""
+    until: tuple[str, ...] = ()  # It is the state before the first of these cells.
+
+
 class Check(NamedTuple):
     id: str
     title: str
@@ -36,8 +43,13 @@ class Check(NamedTuple):
     program: str = ""  # Set only for an .in/.out case.
     examples: str = ""  # Set only for a doctest, which runs among the names of `module`.
     module: str = ""
+    # Set only for a case of ok's: its set-up, its own examples and its teardown.
+    ok_parts: tuple[str, str, str] | None = None
     until: tuple[str, ...] = ()  # A notebook is seen as it is before the first of these cells.
     weight: float = 1
+    # A unittest test without a weight earns nothing beside one that has a weight of Gradescope's.
+    weight_from: Literal["", "nowhere", "gradescope"] = ""
+    visibility: str = ""  # When Gradescope shows a hidden check, if its decorators say.
     isolation: Isolation = "auto"
     needs: Needs = Needs()
     # If its id depends on the student's values, this is its place among its function's cases.

@@ -223,7 +223,8 @@ class CheckEvidence:
     call_count: int = 0
     printed: str = ""
     warnings: list[str] = field(default_factory=list)  # Sentences that change no verdict.
-    plots: dict[int, list[bytes]] = field(default_factory=dict)  # As PNG, by a notebook's cell.
+    # As PNG, by the notebook and the cell's number.
+    plots: dict[tuple[str, int], list[bytes]] = field(default_factory=dict)
     dialogue: Dialogue | None = None
     cpu_seconds: float = 0
     ran_student_code: bool = False
@@ -232,6 +233,7 @@ class CheckEvidence:
     used_reference: bool = False
     used_a_class: bool = False
     credit: float | None = None  # The share of its points that the check itself awarded, if it did.
+    is_measured: bool = False  # It ran to its end, and set a score below its maximum.
     isolation: Literal["apart", "together"] = "apart"
     why_together: str = ""
     # The next four are for a check that ran apart, where the proxies may have changed its verdict.
@@ -258,6 +260,11 @@ class CheckEvidence:
     @property
     def passed(self) -> bool:
         return self.abort is None and self.failure is None and self.skipped is None
+
+    @property
+    def is_good_enough_for_reference(self) -> bool:
+        """Not even a solution has to reach the maximum of a measure, such as an accuracy."""
+        return self.passed or (self.is_measured and self.abort is None)
 
     @property
     def share(self) -> float:

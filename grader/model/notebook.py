@@ -10,7 +10,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 SUFFIX = ".ipynb"
+SELF_CHECK = "self_check"  # The module in a handout that runs checks inside Jupyter.
 _HEADER = "# Fairdeal cell "
+
+
+class Seed(NamedTuple):
+    """As in Otter, it is set before each cell."""
+
+    value: int
+    variable: str = ""  # If this is given, it gets the value, and no library is seeded.
 
 
 class Cell(NamedTuple):

@@ -106,6 +106,8 @@ class CheckResult(Struct, omit_defaults=True):
     mistake: str = ""  # The kind of mistake, in words that are the same for every student.
     label: str = ""  # It is shown in place of the outcome, where that would mislead.
     lost: float | None = None  # Its share of the points that its criterion did not earn.
+    points: float | None = None  # Its share of its criterion's points.
+    visibility: str = ""  # See `Check`.
     cut_short: bool = False  # Whether it had less than the usual time.
     is_wrong_output: bool = False  # Whether its `cause` is a slip in what was printed.
     replay: Replay | None = None
@@ -149,6 +151,7 @@ class CriterionResult(Struct):
 class Plot(Struct):
     cell: int
     png: str  # In Base64.
+    file: str = ""  # The notebook. It is empty in older results, which had only one.
 
 
 class Adjustment(Struct, omit_defaults=True):
@@ -203,13 +206,13 @@ def redacted(result: Result) -> Result:
     criteria = [
         replace(each, checks=[], hint="", remarks=[])
         if each.hidden
-        else replace(each, checks=[_redacted(*pair) for pair in enumerate(each.checks, 1)])
+        else replace(each, checks=[redacted_check(*pair) for pair in enumerate(each.checks, 1)])
         for each in result.criteria
     ]
     return replace(result, criteria=criteria)
 
 
-def _redacted(number: int, check: CheckResult) -> CheckResult:
+def redacted_check(number: int, check: CheckResult) -> CheckResult:
     """Of a hidden check among visible ones, they may see only whether it passed."""
     if not check.hidden:
         return replace(check, unconfirmed=None, suspicions=[])

@@ -10,6 +10,7 @@ from grader.errors import UsageError
 from grader.model.build import BuildOptions
 from grader.model.check import Isolation
 from grader.model.limits import Limits
+from grader.model.notebook import Seed
 from grader.text import count, one_line
 
 
@@ -88,6 +89,7 @@ class Rubric(NamedTuple):
     problems: tuple[Problem, ...]
     due: datetime | None = None
     late: LatePolicy | None = None
+    seed: Seed | None = None
     copied_from: Path | None = None  # The instructor's own folder, if this is in a snapshot of it.
 
     @property

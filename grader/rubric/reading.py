@@ -11,7 +11,8 @@ import yaml
 from grader.errors import UsageError
 from grader.model.build import BuildOptions
 from grader.model.limits import Limits
-from grader.model.suffixes import PYTHON_SUFFIXES, why_not_runnable
+from grader.model.notebook import Seed
+from grader.model.suffixes import PYTHON_SUFFIXES, language_name, why_not_runnable
 from grader.text import closest, decode, listing, with_plain_spaces
 
 from .late import read_deadline
@@ -63,9 +64,19 @@ def _parse(source: str, path: Path) -> Rubric:
     limits.setdefault("wall_seconds", _WALL_PER_CPU_SECOND * cpu_seconds)
     title = top.get("title", path.resolve().parent.name)
     build = _build(top, template, problems)
+    seed = _seed(top, files, problems)
     due, late = read_deadline(top, problems)
     return Rubric(
-        path, title, files, Limits(**limits), build, tuple(criteria), tuple(problems), due, late
+        path,
+        title,
+        files,
+        Limits(**limits),
+        build,
+        tuple(criteria),
+        tuple(problems),
+        due,
+        late,
+        seed,
     )
 
 
@@ -78,6 +89,17 @@ def _build(top: Keys, template: Path, problems: list[Problem]) -> BuildOptions:
             problems.append(Problem(keys.line_of("sources"), text))
     flags = [word for flag in keys.get("flags", ()) for word in flag.split()]
     return BuildOptions(**{**keys, "sources": tuple(sources), "flags": tuple(flags)})
+
+
+def _seed(top: Keys, files: tuple[str, ...], problems: list[Problem]) -> Seed | None:
+    variable = top.get("seed_variable", "")
+    if "seed" in top and language_name(files) != "notebook":
+        text = '"seed" is for notebooks. Remove it, and call `random.seed` in the checks.'
+        problems.append(Problem(top.line_of("seed"), text))
+    if variable and not ("seed" in top and variable.isidentifier()):
+        text = '"seed_variable" must be a name such as rng_seed, and needs a "seed" to give it.'
+        problems.append(Problem(top.line_of("seed_variable"), text))
+    return Seed(top["seed"], variable) if "seed" in top else None
 
 
 def _syntax_problem(error: yaml.YAMLError, source: str) -> Problem:

@@ -162,6 +162,12 @@ class RubricKeys(Struct, forbid_unknown_fields=True):
     ]
     title: Annotated[str, _about("the assignment's name", "Statistics", min_length=1)] = ""
     isolation: Annotated[Isolation, _ISOLATION] = "auto"
+    seed: Annotated[
+        int, _about("the seed that a notebook gets before each cell", 42, ge=0, lt=2**32)
+    ] = 0
+    seed_variable: Annotated[
+        str, _about("a variable that gets the seed, in place of random and NumPy", "rng_seed")
+    ] = ""
     due: Annotated[
         str, _about("the deadline, with its time zone", "2026-10-02 23:59 America/Los_Angeles")
     ] = ""

@@ -23,8 +23,8 @@ class Workdir:
         self._state_when_new: object = None
         path.mkdir(mode=0o700, exist_ok=True)
 
-    def reset(self, files: Mapping[str, bytes]) -> None:
-        """Leave exactly `files`."""
+    def reset(self, files: Mapping[str, bytes], links: Mapping[str, Path] | None = None) -> None:
+        """Leave exactly `files`. Each of them that is in `links` becomes a link to that path."""
         self.path.mkdir(mode=0o700, exist_ok=True)  # Unconfined code can remove it.
         empty_folder(self.path)
         for name, content in files.items():
@@ -32,10 +32,19 @@ class Workdir:
             for folder in reversed(Path(name).parents[:-1]):
                 (self.path / folder).mkdir(exist_ok=True)
                 self.hand_over(self.path / folder)
+            if links and name in links:
+                target.symlink_to(links[name])
+                continue
             target.write_bytes(content)
             self.hand_over(target)
             os.utime(target, _LONG_AGO)
         self._files, self._state_when_new = files, self.state()
+
+    def replace_link(self, name: str, source: Path) -> None:
+        if (target := self.path / name).is_symlink():
+            target.unlink()
+            target.write_bytes(source.read_bytes())
+            self.hand_over(target)
 
     def contents(self) -> Mapping[str, bytes]:
         """The files as they are now. Unconfined code could have made links, which are left out."""

@@ -66,7 +66,7 @@ def judge(
             return Verdict("error", (Doubt("own object"),))
     if evidence.passed:
         return PASSED
-    if solution and not solution.passed:
+    if solution and not solution.is_good_enough_for_reference:
         return Verdict("error", tuple(filter(None, (Doubt("reference fails"), solution.doubt))))
     if abort:
         return Verdict(_OUTCOMES[abort.cause], credit=credit)

@@ -19,8 +19,10 @@ def read_doctests(folder: Path, file: str, module: str) -> list[Check]:
     try:
         if not file.endswith(".py"):
             found = [whole._replace(examples=decode(data))]
-        elif "test" in (literals := _literals(tree := ast.parse(python_as_utf8(data)[0]))):
+        elif "test" in (literals := literals_in(tree := ast.parse(python_as_utf8(data)[0]))):
             found = list(_ok_cases(literals["test"], "OK_FORMAT" in literals, whole))
+            if not found and any(suite["cases"] for suite in literals["test"]["suites"]):
+                return []  # It only asks questions, or has no suite that is scored.
         elif "OK_FORMAT" in literals:
             raise ValueError("its Otter tests are functions. Write them as pytest checks.")
         else:
@@ -38,12 +40,17 @@ def read_doctests(folder: Path, file: str, module: str) -> list[Check]:
 
 def as_ok_test(name: str, checks: list[Check]) -> bytes:
     """A file with only these cases of an ok test."""
-    cases = [
-        {"code": check.examples, "points": check.weight, "failure_message": check.hint}
-        for check in checks
-    ]
-    test = {"name": name, "suites": [{"cases": cases}]}
-    return f"test = {pformat(test, sort_dicts=False)}\n".encode()
+    suites = []
+    for check in checks:
+        setup, code, teardown = check.ok_parts or ("", check.examples, "")
+        case = {"code": code, "points": check.weight, "failure_message": check.hint}
+        suites.append({"setup": setup, "cases": [{**case, "hidden": False}], "teardown": teardown})
+    return written_test({"name": name, "suites": suites}, checks[0].ok_parts is None).encode()
+
+
+def written_test(test: dict[str, Any], is_otter: bool) -> str:
+    head = "OK_FORMAT = True\n\n" if is_otter else ""
+    return f"{head}test = {pformat(test, sort_dicts=False, width=100)}\n"
 
 
 def _has_examples(check: Check) -> bool:
@@ -62,7 +69,7 @@ def _docstrings(node: Any, whole: Check, name: str) -> Iterator[Check]:
             yield from _docstrings(inner, whole, f"{name}.{inner.name}".lstrip("."))
 
 
-def _literals(tree: ast.Module) -> dict[str, Any]:
+def literals_in(tree: ast.Module) -> dict[str, Any]:
     """What a file of ok tests assigns. Raises TypeError if its test has to be computed."""
     found = {}
     for node in tree.body:
@@ -93,11 +100,13 @@ def _ok_cases(test: dict[str, Any], is_otter: bool, whole: Check) -> Iterator[Ch
     for number, ((suite, case), weight) in enumerate(zip(cases, weights, strict=True), 1):
         if case.get("locked"):
             raise ValueError(f"case {number} is locked. Use the copy that has the answers.")
-        parts = (suite.get("setup", ""), case["code"], suite.get("teardown", ""))
+        texts = (suite.get("setup", ""), case["code"], suite.get("teardown", ""))
+        setup, code, teardown = (dedent(text).strip() for text in texts)
         yield whole._replace(
             id=f"{whole.id}::{number}",
             title=f"{name}, case {number}",
-            examples="\n\n".join(dedent(part).strip() for part in parts),
+            examples="\n\n".join((setup, code, teardown)),
+            ok_parts=None if is_otter else (setup, code, teardown),
             hidden=bool(case.get("hidden", is_otter)),
             hint=case.get("failure_message") or "",
             weight=weight,

@@ -33,13 +33,18 @@ class Doctests:
                 fix = f'Did you mean "{guess}"?' if guess else "Add it, or correct the name."
                 listed = f'"{criterion.name}" lists "{pattern}"'
                 yield Problem(line, f"{listed}, which is not under assignment/checks/. {fix}")
+            is_empty = bool(sources)
             for source in sources:
                 try:
                     checks = read_doctests(folder, source, criterion.module)
                 except ValueError as error:
+                    is_empty = False
                     yield Problem(line, f"{source} cannot be used: {error}")
                 else:
+                    is_empty &= not checks
                     yield from self._runtime.with_needs(checks)
+            if is_empty and criterion.points:
+                yield Problem(line, f'"{pattern}" only asks questions, and has nothing to run.')
 
     def run(self, group: Group) -> Finished:
         return self._pytest_files.run(group)

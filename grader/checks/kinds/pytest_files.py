@@ -75,9 +75,11 @@ class PytestFiles:
         """Raises whatever importing the file raises."""
         runtime = self._runtime
         limits, runner = runtime.sandboxes[0].limits, self.load_pytest()
-        with runtime.running(files, [], limits):
+        whole = Check(file, "", file)
+        viewpoint = runtime.viewpoint_of(whole)
+        with runtime.running(files, [whole], limits):
             try:
-                session = new_session(runtime, files, limits)
+                session = new_session(runtime, files, limits, viewpoint)
                 session.is_listing = True
                 checks = runner.list_file(session, file)
             except (CheckAborted, Exception) as error:
@@ -86,7 +88,7 @@ class PytestFiles:
                     raise
             else:
                 return runtime.with_needs(checks)
-            session = new_session(runtime, files, limits, runtime.together)
+            session = new_session(runtime, files, limits, viewpoint, runtime.together)
             checks = runtime.with_needs(runtime.together.list_file(session, file))
         return [
             check._replace(needs=check.needs._replace(reason=reason, strength="always"))

@@ -5,10 +5,12 @@ import contextlib
 import doctest
 import pkgutil
 import re
+import sys
 from importlib import import_module
 from typing import Any
 
 from grader.checks import CHECK_MARK
+from grader.checks.source.parsing import parse_or_empty
 from grader.checks.source.reach import trees_of
 from grader.checks.student.recording import Recording
 from grader.checks.student.session import StudentSession
@@ -20,34 +22,50 @@ from .asserts import AssertWatcher
 
 # NumPy 2 writes np.True_ and np.float64(0.5) where the examples of older courses have True and 0.5.
 _NUMPY_SCALAR = r"np\.(?:(True|False)_|\w+\(([^()]*)\))"
+_PARSER = doctest.DocTestParser()
 
 
 class _Checker(doctest.OutputChecker):
-    def __init__(self, module: str) -> None:
-        self._module = module
+    def __init__(self, check: Check) -> None:
+        self._check = check
+        self.accepts_anything = False
 
     def check_output(self, want: str, got: str, optionflags: int) -> bool:
         matches = super().check_output
+        got = without_debugging(self._check, got)
         plain = re.sub(_NUMPY_SCALAR, r"\1\2", got)
-        plain = plain.removeprefix(f"{self._module}.")  # ok writes an exception without its module.
-        return matches(want, got, optionflags) or matches(want, plain, optionflags)
+        # ok writes an exception without its module.
+        plain = plain.removeprefix(f"{self._check.module}.")
+        is_right = matches(want, got, optionflags) or matches(want, plain, optionflags)
+        return is_right or self.accepts_anything
 
 
-class _Runner(doctest.DebugRunner):
+def without_debugging(check: Check, output: str) -> str:
+    """ok leaves out these lines, and its courses teach students to debug with them."""
+    return re.sub(r"(?im)^DEBUG[: ].*\n", "", output) if check.ok_parts else output
+
+
+class ExampleRunner(doctest.DebugRunner):
     """Stops at the first wrong example. The report shows the examples in place of the calls."""
 
-    def __init__(self, recording: Recording, module: str, sources: list[str]) -> None:
-        """`sources` has the examples as the instructor wrote them."""
-        super().__init__(_Checker(module), verbose=False, optionflags=doctest.ELLIPSIS)
-        self._recording = recording
-        self._module = module
-        self._sources = sources
+    def __init__(self, check: Check, test: doctest.DocTest) -> None:
+        """Make it while the examples are still as the instructor wrote them."""
+        self._outputs = _Checker(check)
+        super().__init__(self._outputs, verbose=False, optionflags=doctest.ELLIPSIS)
+        self._check = check
+        self._sources = [example.source for example in test.examples]
         self.calls: list[Call] = []
 
     def report_start(self, out: Any, test: doctest.DocTest, example: doctest.Example) -> None:
-        source = self._sources[test.examples.index(example)]
+        number = next(at for at, each in enumerate(test.examples) if each is example)
+        source = self._sources[number]
         called = re.match(r"(\w+)\(", source)
-        self.calls.append(Call(source.strip(), called and (self._module, called[1]), 0))
+        self.calls.append(Call(source.strip(), called and (self._check.module, called[1]), 0))
+        if self._check.ok_parts:
+            setup, own, _ = (len(_PARSER.get_examples(part)) for part in self._check.ok_parts)
+            # ok ignores what a line of set-up gives, and shows no value from inside a statement.
+            self._outputs.accepts_anything = not example.want and not 0 <= number - setup < own
+            sys.displayhook = sys.__displayhook__ if _is_expression(source) else lambda value: None
 
     def report_unexpected_exception(
         self, out: Any, test: doctest.DocTest, example: doctest.Example, exc_info: Any
@@ -55,31 +73,37 @@ class _Runner(doctest.DebugRunner):
         if example.want.strip() != exc_info[0].__name__:  # In ok, the name alone expects it.
             super().report_unexpected_exception(out, test, example, exc_info)
 
-    def show_examples(self) -> None:
-        live = self._recording.live_calls
+    def show_examples(self, recording: Recording) -> None:
+        live = recording.live_calls
         self.calls[-1].argument_count = live[-1].argument_count if live else 0
         if live and live[-1].text == self.calls[-1].text:
             self.calls[-1].trace = live[-1].trace
         live.clear()
         live.extend(self.calls)
-        self._recording.live_call_count = len(self.calls)
+        recording.live_call_count = len(self.calls)
+
+
+def _is_expression(source: str) -> bool:
+    body = parse_or_empty(source.encode()).body
+    return len(body) == 1 and isinstance(body[0], ast.Expr)
 
 
 def run_examples(session: StudentSession, check: Check) -> None:
     """Records a wrong output as the failure. An unexpected exception is raised again."""
     module, names = import_module(check.module), {CHECK_MARK: AssertWatcher()}
-    test = doctest.DocTestParser().get_doctest(check.examples, names, check.id, check.source, 0)
+    test = _PARSER.get_doctest(check.examples, names, check.id, check.source, 0)
     _bind_names(session, check, module, test)
     recording = session.recording
     recording.ran_student_code = True
-    runner = _Runner(recording, check.module, [example.source for example in test.examples])
+    runner = ExampleRunner(check, test)
     if session.watch:
         for example in test.examples:
             example.source = session.watch.rewritten(example.source, test.globs)
     try:
         runner.run(test, clear_globs=False)
     except doctest.DocTestFailure as wrong:
-        recording.failure = _failure(runner.calls[-1], wrong.example, repeatable(wrong.got))
+        got = repeatable(without_debugging(check, wrong.got))
+        recording.failure = failure_of(runner.calls[-1], wrong.example, got)
     except doctest.UnexpectedException as unexpected:
         error = unexpected.exc_info[1]
         if type(error) is NameError and error.name and not session.code.reason_for(error):
@@ -88,7 +112,7 @@ def run_examples(session: StudentSession, check: Check) -> None:
         raise error from None
     finally:
         if runner.calls:
-            runner.show_examples()
+            runner.show_examples(recording)
 
 
 def _bind_names(session: StudentSession, check: Check, module: Any, test: doctest.DocTest) -> None:
@@ -112,7 +136,7 @@ def names_in(examples: list[doctest.Example]) -> list[str]:
     return sorted({node.id for node in nodes if isinstance(node, ast.Name)})
 
 
-def _failure(call: Call, example: doctest.Example, got: str) -> Failure:
+def failure_of(call: Call, example: doctest.Example, got: str) -> Failure:
     want = example.want.replace(doctest.BLANKLINE_MARKER, "")
     if example.exc_msg:
         last_line = got.strip().rpartition("\n")[2]

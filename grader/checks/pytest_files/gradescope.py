@@ -37,6 +37,15 @@ def is_hidden(function: Any) -> bool:
     return not is_visible or hasattr(function, "__hide_errors__")
 
 
+def visibility_of(function: Any) -> str:
+    """It is empty unless Gradescope keeps the whole test from students, for a time or for good."""
+    visibility = str(getattr(function, "__visibility__", "visible"))
+    if visibility == "visible":
+        return ""
+    is_shown_later = visibility in ("after_due_date", "after_published")
+    return visibility if is_shown_later and not hasattr(function, "__hide_errors__") else "hidden"
+
+
 def forget_score(function: Any) -> None:
     """Classes that inherit a test share its function, and so the score of its last run."""
     getattr(function, "__dict__", {}).pop("__score__", None)
@@ -54,4 +63,5 @@ def record_score(function: Any, recording: Recording) -> None:
         return
     recording.credit = float(score / weight)
     if recording.credit < 1 - 1e-9 and recording.passed:
+        recording.is_measured = True
         recording.failure = Failure("PartialCredit", "Only some of what this check tries is right.")

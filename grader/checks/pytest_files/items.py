@@ -1,8 +1,9 @@
 """Turn pytest's items into checks, and find each check's item again for a student."""
 
 import math
+import unittest
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import pytest
 
@@ -32,6 +33,8 @@ def describe_items(
                     str(text) for mark in item.iter_markers("hint") for text in mark.args
                 ),
                 weight=_weight(item, default=0 if is_gradescope else 1),
+                weight_from=_weight_from(item),
+                visibility=gradescope.visibility_of(_function(item)),
                 position=_cases(id, items).index(item) if any(map(is_students, values)) else None,
             )
         )
@@ -64,6 +67,13 @@ def _weight(item: pytest.Item, default: float) -> float:
     if not isinstance(weight, int | float) or not 0 <= weight < math.inf:
         raise ValueError(f"the weight of {item.name} is {weight!r}, and must be a number from 0 up")
     return weight
+
+
+def _weight_from(item: pytest.Item) -> Literal["", "nowhere", "gradescope"]:
+    if gradescope.weight_of(_function(item)) is not None:
+        return "gradescope"
+    is_unittest = issubclass(getattr(item, "cls", None) or object, unittest.TestCase)
+    return "nowhere" if is_unittest and not item.get_closest_marker("weight") else ""
 
 
 def _title(item: pytest.Item) -> str:

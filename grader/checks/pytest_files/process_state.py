@@ -81,9 +81,15 @@ def make_repeatable(source: bytes, workdir: Path) -> None:
         _seed_numpy()
 
 
-def _seed_numpy() -> None:
+def set_seed(seed: int) -> None:
+    random.seed(seed)
+    if "numpy" in sys.modules:
+        _seed_numpy(seed)
+
+
+def _seed_numpy(seed: int = 1) -> None:
     with contextlib.suppress(ImportError):  # The check's own import will report it.
-        import_module("numpy.random").seed(1)
+        import_module("numpy.random").seed(seed)
 
 
 @cache

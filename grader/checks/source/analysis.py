@@ -120,6 +120,9 @@ class Analysis:
             ResolvedNodes(code.nodes, Bindings([*imports, *code.nodes])), []
         )
         needs = self._finder.needs_of(code, [])
+        if any(isinstance(node, ast.alias) and node.name == "*" for node in code.nodes):
+            # A name may come from that other module, so the student's need not have it.
+            needs = needs._replace(required=tuple(sorted(self._exported & {*needs.required})))
         return needs._replace(standard_names=names, is_safe_apart=confirming.is_safe_apart)
 
     def _standard_names(self, file: str) -> dict[str, str]:
@@ -163,6 +166,13 @@ class Analysis:
         }
         evidence.reached.imported = {
             self._modules[name] for name in imported & self._modules.keys()
+        }
+
+    def modules_imported_by(self, file: str) -> set[str]:
+        """The student's modules that this file of checks, or a helper of it, imports anywhere."""
+        dotted = {name for each in self._loaded_with(file) for _, name in each.imports}
+        return {
+            it for it in self._modules if any(f"{name}.".startswith(f"{it}.") for name in dotted)
         }
 
     def may_ask_reference(self, check: Check, function: Origin) -> bool:

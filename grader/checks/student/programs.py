@@ -12,6 +12,7 @@ def run_in_session(session: StudentSession, run: ProgramRun) -> Dialogue:
     """Aborts the check if the program is missing, is stopped, or crashes without `may_crash`."""
     terminal = Terminal(run)
     dialogue = terminal.dialogue
+    session.hand_over([*run.args, *run.typed] if isinstance(run.typed, list) else run.args)
     ending = session.code.run_program(run, terminal)
     recording = session.recording
     recording.ran_student_code, recording.dialogue = True, dialogue

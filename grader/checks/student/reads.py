@@ -16,6 +16,9 @@ from grader.checks.source.statements import CheckFiles
 from grader.model.check import Check, Plan, secrets_of
 from grader.sandbox.workdir import Workdir
 
+from .relative_data import may_use_relative_data, relative_data
+from .session import StudentSession
+
 if TYPE_CHECKING:
     from grader.checks.source.material import Audience
 
@@ -34,8 +37,8 @@ class Reads:
         noted, self._noted = self._noted, set()
         return noted
 
-    def rule_for(self, checks: list[Check], workdir: Workdir) -> Callable[[str, str], bool]:
-        """For `StudentSession.may_read`. The checks are all visible, or all hidden."""
+    def give_to(self, session: StudentSession, checks: list[Check]) -> None:
+        """Say what these checks may read. They are of one file, and all visible or all hidden."""
 
         @cache
         def audience() -> "Audience":
@@ -44,7 +47,11 @@ class Reads:
             secrets = (each for each in secrets_of(checks[0], self._plan) if each not in checks)
             return Audience(self._files, checks, secrets)
 
-        return partial(self._allows, checks[0].hidden, audience, workdir)
+        session.may_read = partial(self._allows, checks[0].hidden, audience, session.workdir)
+        session.data = {}
+        if may_use_relative_data(self._files, checks[0]):
+            found = relative_data(self._files, checks[0], audience())
+            session.data = {name: path for name, path in found.items() if name not in session.files}
 
     def _allows(
         self,

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from grader.checks.request import Request
 from grader.checks.source.statements import CheckFiles
-from grader.model.check import Check
+from grader.model.check import Check, Viewpoint
 from grader.model.evidence import CheckEvidence
 from grader.model.limits import Limits
 from grader.model.submission import Files
@@ -69,8 +69,12 @@ class Runtime(Protocol):
 
     # Only notebooks need to override the rest.
 
-    def has_place(self, marker: str) -> bool:
-        """Whether the instructor's notebook has a cell that begins so."""
+    def viewpoint_of(self, check: Check) -> Viewpoint:
+        """Raises ValueError, with what to mend."""
+        return Viewpoint()
+
+    def has_place(self, check: Check, marker: str) -> bool:
+        """Whether the instructor's notebook for this check has a cell that begins so."""
         return False
 
     def running(
@@ -79,7 +83,7 @@ class Runtime(Protocol):
         """Around all the sessions for these files."""
         return nullcontext()
 
-    def files_for(self, files: Files, until: tuple[str, ...]) -> Files:
+    def files_for(self, files: Files, viewpoint: Viewpoint) -> Files:
         """What a check's working directory starts with."""
         return files
 
@@ -92,13 +96,13 @@ def new_session(
     runtime: Runtime,
     files: Files,
     limits: Limits,
+    viewpoint: Viewpoint,
     together: Together | None = None,
-    until: tuple[str, ...] = (),
 ) -> StudentSession:
     """With `together`, the code runs in its sandbox."""
     sandbox = runtime.sandboxes[0]
     sandbox.wait_until_ready()  # Only then is it known which user must own the files.
     make_code = together.code_for if together else runtime.code_for
     may_start_processes = together is not None or sandbox.program.may_start_processes
-    files = runtime.files_for(files, until)
-    return StudentSession(sandbox.workdir, files, limits, make_code, until, may_start_processes)
+    files = runtime.files_for(files, viewpoint)
+    return StudentSession(sandbox.workdir, files, limits, make_code, viewpoint, may_start_processes)

@@ -2,10 +2,11 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator
-from typing import Literal, NoReturn, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, Literal, NoReturn, TypeVar
 
-from grader.model.check import Check
+from grader.model.check import Check, Viewpoint
 from grader.model.evidence import AbortReason
 from grader.model.limits import MEGABYTE, Limits, Usage
 from grader.model.submission import Files
@@ -40,13 +41,13 @@ class StudentSession:
         files: Files,
         limits: Limits,
         make_code: Callable[["StudentSession"], StudentCode],
-        until: tuple[str, ...] = (),
+        viewpoint: Viewpoint = Viewpoint(),  # noqa: B008
         may_start_processes: bool = False,
     ) -> None:
         self._may_start_processes = may_start_processes
         self.files = files
         self.limits = limits
-        self.until = until
+        self.viewpoint = viewpoint
         self.is_listing = False  # Whether check files are only imported, to learn their checks.
         self.shares_process = False  # Whether a file's checks have one process and one folder.
         self.is_confirming = False  # Whether checks that ran together now run apart, with tables.
@@ -54,6 +55,9 @@ class StudentSession:
         self.watch: Watch | None = None
         # It gets a path outside the working directory, and where in the checks it is opened.
         self.may_read: Callable[[str, str], bool] = lambda path, place: True
+        # The checks' own data, by its path in the working directory. See `relative_data`.
+        self.data: dict[str, Path] = {}
+        self.hides_data = False  # Whether each is a link, which the student's code cannot follow.
         self.workdir = workdir
         self.phase: Phase = "closed"
         self.check: Check | None = None
@@ -126,7 +130,22 @@ class StudentSession:
             self.clean_up(limits)
 
     def reset_folder(self) -> None:
-        self.workdir.reset(self.files)
+        # Reading the data also records that the checks use it.
+        data = {name: path.read_bytes() for name, path in self.data.items()}
+        links = self.data if self.hides_data else {}
+        self.workdir.reset({**data, **self.files} if data else self.files, links)
+
+    def hand_over(self, values: Iterable[Any]) -> None:
+        """A check gives the student's code these values, which may be paths of its data."""
+        if not self.data:
+            return
+        rows = [each if type(each) in (list, tuple) else [each] for each in values]
+        for value in (each for row in rows for each in row):
+            if type(value) is str or issubclass(type(value), Path):
+                given = os.path.normpath(os.path.join(self.workdir.path, value))
+                for name, path in self.data.items():
+                    if (self.workdir.path / name).is_relative_to(given) and str(value).strip("./"):
+                        self.workdir.replace_link(name, path)
 
     def clean_up(self, limits: Limits) -> None:
         has_changed = not self.workdir.is_unchanged()

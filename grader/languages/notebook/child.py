@@ -7,6 +7,7 @@ import builtins
 import contextlib
 import io
 import os
+import random
 import sys
 from importlib import import_module
 from importlib.machinery import ModuleSpec
@@ -14,12 +15,14 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from grader.languages.python.child.tracebacks import Tracebacks, error_text
+from grader.model.notebook import SELF_CHECK
 
 _DO_NOTHING = (
     "matplotlib", "config", "load_ext", "reload_ext", "autoreload", "store", "pinfo", "pinfo2",
     "timeit",
 )  # fmt: skip
 _NEED_A_SHELL = ("pip", "conda", "mamba", "uv", "bash", "sh", "script", "sx", "system", "!")
+_ONLY_CHECK = ("otter", SELF_CHECK)  # With these, students check their answers in Jupyter.
 _PLOT_WIDTH = 480  # In pixels.
 
 
@@ -32,7 +35,7 @@ class _Absent(ModuleType):
         return self
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
-        _shell().skipped |= self.__name__ != "otter"
+        _shell().skipped |= self.__name__ not in _ONLY_CHECK
         return self
 
 
@@ -106,7 +109,16 @@ def begin(name: str, path: str) -> None:
     vars(module).update(__spec__=ModuleSpec(name, None), __file__=path)
     shell = Shell(module)
     vars(builtins).update(_fairdeal_shell=shell, get_ipython=lambda: shell, display=_display)
-    sys.modules["otter"] = _Absent("otter")
+    sys.modules.update({name: _Absent(name) for name in _ONLY_CHECK})
+
+
+def set_seed(value: int, variable: str) -> None:
+    if variable:
+        vars(sys.modules["__main__"])[variable] = value
+        return
+    random.seed(value)
+    with contextlib.suppress(ImportError):
+        import_module("numpy.random").seed(value)
 
 
 def _display(*values: Any, **options: Any) -> None:

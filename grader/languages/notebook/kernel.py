@@ -16,7 +16,7 @@ from grader.languages.python.proxy.process import StudentProcess
 from grader.languages.python.wire.decode import SharedProxies
 from grader.model.evidence import AbortReason
 from grader.model.limits import Limits, Place, Usage
-from grader.model.notebook import Cell, cells_of
+from grader.model.notebook import Cell, Seed, cells_of
 from grader.model.submission import Files
 from grader.model.values import repeatable
 from grader.sandbox.errors import ProcessStopped
@@ -36,7 +36,10 @@ class State(NamedTuple):
 
 
 class Kernel:
-    def __init__(self, sandbox: Sandbox, files: Files, name: str, limits: Limits) -> None:
+    def __init__(
+        self, sandbox: Sandbox, files: Files, name: str, limits: Limits, seed: Seed | None
+    ) -> None:
+        self._seed = seed
         self.files = files
         self.cells = cells_of(files.get(name, b""))
         self.errors: dict[int, AbortReason] = {}  # By the number of the cell.
@@ -100,6 +103,7 @@ class Kernel:
         process = StudentProcess(self._sandbox, compiled, self, self)
         module = PurePosixPath(self._name).with_suffix("").as_posix().replace("/", ".")
         process.request("invoke", CHILD, "begin", (module, self._path))
+        self._set_seed(process)
         return State(0, process, self.files)
 
     def _run_cells(self, start: State, position: int) -> bool:
@@ -157,6 +161,7 @@ class Kernel:
         try:
             arguments = (self._path, cell.python, cell.first_line)
             skipped, *parts = process.request("invoke", CHILD, "run_cell", arguments)
+            self._set_seed(process)  # For the next cell, or for a check.
             error = msgspec.convert(parts, _Error) if parts else None
         except ProcessStopped:
             raise
@@ -173,6 +178,10 @@ class Kernel:
             if text == "EOF when reading a line":
                 reason.cause = "input"
             self.errors[cell.number] = reason
+
+    def _set_seed(self, process: StudentProcess) -> None:
+        if self._seed:
+            process.request("invoke", CHILD, "set_seed", tuple(self._seed))
 
     def _take_plots(self, process: StudentProcess, cell: Cell) -> bool:
         """Drawing has limits of its own, so that it changes no score. False if it met them."""

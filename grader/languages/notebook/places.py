@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from grader.model.notebook import Cell
+from grader.model.notebook import Cell, cells_of
 
 _MIN_TELLING = 20  # A shorter cell, such as `x`, could stand anywhere.
 
@@ -21,6 +21,27 @@ class Place(NamedTuple):
     is_sure: bool = True
 
 
+class Originals(NamedTuple):
+    """The instructor's versions of one notebook."""
+
+    versions: list[list[Cell]]  # The template and the reference, as far as they exist.
+
+    @classmethod
+    def of(cls, *sources: bytes | None) -> "Originals":
+        return cls([cells_of(source) for source in sources if source])
+
+    @property
+    def first(self) -> list[Cell]:
+        return self.versions[0] if self.versions else []
+
+    def is_for_an_answer(self, cell: Cell) -> bool:
+        """Code that both versions have is provided. Without both, any code may be an answer."""
+        is_provided = len(self.versions) > 1 and any(
+            _plain(cell.source) == _plain(each.source) for each in self.versions[1]
+        )
+        return cell.kind == "code" and not is_provided
+
+
 def marked_cells(cells: Sequence[Cell], marker: str) -> list[int]:
     """The position of each cell that the marker names, with the likeliest first."""
     wanted = re.escape(_plain(marker))
@@ -31,22 +52,22 @@ def marked_cells(cells: Sequence[Cell], marker: str) -> list[int]:
     return [at for at, cell in enumerate(cells) if start.match(_plain(cell.source))]
 
 
-def find_place(cells: Sequence[Cell], markers: Sequence[str], original: Sequence[Cell]) -> Place:
+def find_place(cells: Sequence[Cell], markers: Sequence[str], originals: Originals) -> Place:
     """The first marker counts that is in the student's `cells`, or else in the instructor's."""
     for marker in sorted(markers, key=lambda each: not marked_cells(cells, each)):
-        found, intended = marked_cells(cells, marker), marked_cells(original, marker)
+        found, intended = marked_cells(cells, marker), marked_cells(originals.first, marker)
         if intended:
-            return _aligned_place(cells, found, original, intended)
+            return _aligned_place(cells, found, originals, intended)
         if found:
             return Place(found[0], len(found) == 1)
     return Place(len(cells))
 
 
 def _aligned_place(
-    cells: Sequence[Cell], found: list[int], original: Sequence[Cell], intended: list[int]
+    cells: Sequence[Cell], found: list[int], originals: Originals, intended: list[int]
 ) -> Place:
     """Line up the two notebooks, as a diff would, so that a stray copy of a cell is passed over."""
-    place = intended[0]
+    original, place = originals.first, intended[0]
     # A comment in code may begin with the same words as a heading.
     found = [at for at in found if cells[at].kind == original[place].kind] or found
     intended = [at for at in intended if original[at].kind == original[place].kind]
@@ -55,11 +76,11 @@ def _aligned_place(
     aligned = {block.a + at: block.b + at for block in blocks for at in range(block.size)}
     if place in aligned:
         return Place(aligned[place], len(found) == len(intended))
-    # The marked cell is gone. Any of the cells that follow it, up to the next code, does as well.
+    # The marked cell is gone. Any of the cells that follow it, up to the next answer, will do.
     for at in range(place + 1, len(original)):
         if at in aligned and len(texts[at]) >= _MIN_TELLING:
             return Place(aligned[at])
-        if original[at].kind == "code":
+        if originals.is_for_an_answer(original[at]):
             return Place(len(cells), is_sure=False)
     return Place(len(cells))
 

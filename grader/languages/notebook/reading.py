@@ -7,7 +7,7 @@ import warnings
 from typing import Any
 
 from grader.languages.protocol import Unreadable
-from grader.model.notebook import Cell
+from grader.model.notebook import SELF_CHECK, Cell
 from grader.text import decode, unify_line_ends
 
 MAX_PROSE = 4000
@@ -18,6 +18,7 @@ _EXPORTED_CELL = re.compile(r"^# (?:%%(.*)|In\[[ \d]*\]:)\n", re.MULTILINE)
 _WRAPPING_MAGIC = re.compile(r"\A(\s*)(%%(?:time\b|prun\b|capture(?= *\n)))")
 # In a cell of one line, Jupyter takes these as magics without their `%`.
 _BARE_MAGIC = re.compile(r"\A(\s*)((?:cd|ls|mkdir|pip|conda|matplotlib) .*\s*)\Z")
+_SELF_CHECK_LINE = re.compile(rf'^(import {SELF_CHECK}|{SELF_CHECK}\.run\("[^"\n]*"\))$', re.M)
 _PYTHON_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -78,7 +79,9 @@ def cell_from(raw: dict[str, Any]) -> Cell:
     if raw.get("cell_type") != "code":
         prose = re.sub(r"data:[\w/+]+;base64,[\w+/=]+", "picture", source)[:MAX_PROSE]
         return Cell("raw" if raw.get("cell_type") == "raw" else "markdown", prose)
-    python = source if _parses(source) else _without_magics(source)
+    # A handout adds these lines to the template, which must still count as untouched.
+    python = _SELF_CHECK_LINE.sub("", source)
+    python = python if _parses(python) else _without_magics(python)
     kinds = (
         [it.get("output_type") for it in outputs if type(it) is dict]
         if type(outputs) is list

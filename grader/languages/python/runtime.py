@@ -74,7 +74,7 @@ class PythonRuntime(Runtime):
     def prepared_process(self, session: StudentSession) -> StudentProcess | None:
         return None
 
-    def prepared_reference(self, sandbox: Sandbox) -> StudentProcess | None:
+    def prepared_reference(self, sandbox: Sandbox, module: str) -> StudentProcess | None:
         return None
 
     def start_sandbox(self, program: ChildProgram, workdir: Workdir) -> Sandbox:

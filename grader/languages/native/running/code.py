@@ -59,6 +59,7 @@ class NativeCode:
         """Make a check's call, and record it. `functions` are the overloads of one name."""
         session, function = self.session, functions[0]
         session.sharing.note_lasting_use()
+        session.hand_over(arguments)
         session.workdir.hand_over_all()
         recording = Recording() if session.is_secret else session.recording
         origin = (module_of(function.file), function.dotted_name)

@@ -73,6 +73,7 @@ class Calls:
         args: tuple[Any, ...],
         keywords: dict[str, Any],
     ) -> Any:
+        self._session.hand_over([*args, *keywords.values()])
         args = tuple(map(self._readable, args))
         keywords = {key: self._readable(each) for key, each in keywords.items()}
         self._processes.prepare_for_call()

@@ -48,7 +48,7 @@ class Imports:
         is_used = self._has_failed_half_way or processes.has_crashed or processes.has_lent_objects
         if is_used and not self._session.sharing.is_on:
             processes.end()
-            self._session.workdir.reset(self._session.files)
+            self._session.reset_folder()
             self._has_failed_half_way = False
         processes.prepare()
         with contextlib.suppress(CheckAborted):  # The check meets it again if it uses the module.

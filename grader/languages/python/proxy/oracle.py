@@ -41,7 +41,7 @@ class Oracle:
         sandbox.wait_until_ready()
         sandbox.workdir.reset(files)
         compiled = precompiled.pack(files, str(sandbox.workdir.path))
-        prepared = self._shared.prepared_reference(sandbox)
+        prepared = self._shared.prepared_reference(sandbox, self._function[0])
         self._process = (
             prepared.hand_to(self, self)
             if prepared

@@ -187,6 +187,7 @@ class Batch:
             ran_student_code=True,
             used_reference=evidence.used_reference,
             credit=evidence.credit if 0 <= (evidence.credit or 0) <= 1 + 1e-9 else None,
+            is_measured=evidence.is_measured,
             shared_a_process=evidence.shared_a_process,
         )
 

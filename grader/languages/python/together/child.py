@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import grader
+from grader.checks.pytest_files.process_state import set_seed
 from grader.checks.pytest_files.runner import LoadedFile, PytestRunner
 from grader.checks.student.session import CheckAborted, StudentSession
 from grader.languages.python.child import main
@@ -47,6 +48,7 @@ class _Child(main.Child):
     _checks: list[Check]  # The grader names each by its place here.
     _closing: contextlib.ExitStack
     _watch: Watch | None = None
+    _seed_of_notebook: int | None = None
 
     def _take_over(self) -> None:
         """For a new process, or a copy of one."""
@@ -92,7 +94,7 @@ class _Child(main.Child):
     def _do_load(self, text: str, files: tuple[str, ...]) -> tuple[bool, tuple[int, ...]]:
         """Import the checks' file. Gives whether that worked, and pytest's order of the checks."""
         self._checks, options = messages.from_text(text, tuple[list[Check], messages.Options])
-        needs = [check.needs for check in self._checks]
+        needs, self._seed_of_notebook = [check.needs for check in self._checks], options.seed
         if options.is_watched:
             folder, checks = self.folder, self.options["checks"]
             self._watch = Watch(self.originals, self._ask, folder, checks, needs)
@@ -110,6 +112,8 @@ class _Child(main.Child):
     def _do_run(self, number: int) -> tuple[bool, messages.Packed]:
         """Gives whether the next check has to share this process, and the evidence."""
         session = self._file.session
+        if self._seed_of_notebook is not None:
+            set_seed(self._seed_of_notebook)
         evidence = self.runner.run_check(self._file, self._checks[number], session.limits)
         return session.sharing.is_on, messages.pack(evidence)
 

@@ -19,6 +19,7 @@ class Options(NamedTuple):
     is_traced: bool
     is_watched: bool
     shares_process: bool
+    seed: int | None  # The notebook's, which a check begins with as a cell would.
 
 
 def to_text(data: Any) -> str:

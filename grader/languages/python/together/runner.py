@@ -161,7 +161,11 @@ class TogetherRunner:
         if not shares_process:
             checks = [it for it in checks if _manner(it, request) == _manner(first, request)]
         is_watched = any(check in request.watched for check in checks)
-        options = Options(given.has_secret_setup, session.is_traced, is_watched, shares_process)
+        seed = self._shared.setup.seed
+        start = seed.value if seed and not seed.variable else None
+        options = Options(
+            given.has_secret_setup, session.is_traced, is_watched, shares_process, start
+        )
         has_run_one = False
         try:
             with self._giving(session, given):
