@@ -15,7 +15,7 @@ import grader
 PACKAGE = ROOT / "grader"
 LAYERS = [
     "errors", "warming", "extras", "text", "files", "model", "sandbox", "console", "rubric", "checks", "languages",
-    "intake", "scoring", "feedback", "grading", "reports", "similarity", "marking", "classroom",
+    "intake", "scoring", "feedback", "jupyter", "grading", "reports", "similarity", "marking", "classroom",
     "authoring", "cli",
 ]  # fmt: skip
 
@@ -114,7 +114,7 @@ def test_no_loop_hides_an_if():
 
 
 def test_each_outside_format_has_one_home():
-    assert parts_that_import("pytest") == {"checks"}
+    assert parts_that_import("pytest") == {"checks", "jupyter"}
     assert parts_that_import("charset_normalizer") == {"text"}
     assert parts_that_import("tarfile") == {"intake"}
     for part in parts_that_import("zipfile") - {"intake"}:

@@ -12,6 +12,7 @@ from grader.rubric import Rubric
 from grader.scoring.points import exact, rounded
 from grader.text import count, listing
 
+from .check_cells import with_check_cells
 from .leaks import find_leaks
 from .student_rubric import Keys, student_criteria, student_rubric
 from .trees import PYTHON_VERSION, Tree, read_tree, vendored_grader
@@ -27,6 +28,11 @@ markers =
     weight
 """
 _IGNORED = b"__pycache__/\n.pytest_cache/\n.venv/\n.fairdeal/venv/\ngrade-report/\n"
+_CELLS = """
+In Jupyter or Colab you need no terminal: after each question, run the cell that checks it. Keep
+this folder whole, and open the notebook inside it. In Colab, first upload the folder as a zip, and
+run `!unzip FOLDER.zip` and `%cd FOLDER` in a cell. Delete that cell before you hand in.
+"""
 _LINKED = (".md", ".pdf", ".html")
 _TEMPLATES = {
     "README.md": "README.md",
@@ -48,18 +54,20 @@ def make_handout(grader: Grader) -> Handout:
     later = {each.name for each in rubric.criteria if each.hidden or each.graded_later}
     later |= _criteria_using_reference(grader, later)
     template = {**dict.fromkeys(rubric.files, b""), **read_tree(rubric.template_folder)}
+    template, for_jupyter = with_check_cells(grader, template, later)
     criteria = student_criteria(grader, later)
     rubric_text = student_rubric(rubric, criteria)
     visible = visible_files(grader, later, rubric_text)
     documents = [name.removeprefix("assignment/") for name in visible.documents]
     ours = {
-        **_filled_templates(rubric, criteria, documents),
+        **_filled_templates(rubric, criteria, documents, bool(for_jupyter)),
         "rubric.yaml": rubric_text,
         "pytest.ini": _PYTEST_SETTINGS,
         ".gitignore": _IGNORED,
         ".fairdeal/__main__.py": (_FILES / "launcher.py").read_bytes(),
         **vendored_grader(rubric, ".fairdeal/"),
         **visible.files,
+        **for_jupyter,
         **{f"student_template/{name}": content for name, content in template.items()},
     }
     if clashes := template.keys() & ours.keys():
@@ -73,7 +81,9 @@ def make_handout(grader: Grader) -> Handout:
     return Handout(tree, visible.documents, visible.data)
 
 
-def _filled_templates(rubric: Rubric, criteria: list[Keys], documents: list[str]) -> Tree:
+def _filled_templates(
+    rubric: Rubric, criteria: list[Keys], documents: list[str], has_cells: bool
+) -> Tree:
     links = [f"[{name}](assignment/{quote(name)})" for name in documents if name.endswith(_LINKED)]
     counted = [each for each in criteria if "extra_credit" not in each]
     now = sum((exact(it["points"]) for it in counted if "graded_later" not in it), Fraction(0))
@@ -84,6 +94,7 @@ def _filled_templates(rubric: Rubric, criteria: list[Keys], documents: list[str]
         "handouts": f"The assignment is in {listing(links, most=50)}." if links else "",
         "files": listing((f"`{name}`" for name in rubric.files), most=50),
         "later": f"\nAnother {count(rounded(rest), 'point')} {note}.\n" if rest else "",
+        "cells": _CELLS if has_cells else "",
         "points": rounded(now),
         "python": PYTHON_VERSION,
     }

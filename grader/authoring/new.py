@@ -5,8 +5,6 @@ from pathlib import Path
 import msgspec
 
 from grader.errors import UsageError
-from grader.languages import language_of
-from grader.model.notebook import SUFFIX
 from grader.rubric import read_rubric
 from grader.rubric.locate import bundled_rubrics
 from grader.rubric.schema import RubricKeys
@@ -28,13 +26,12 @@ def new_assignment(example: str | None) -> Tree:
     return _with_settings(tree)
 
 
-def from_master(master: Path) -> tuple[Tree, list[str]]:
+def converted(source: Path, reference: Path | None) -> tuple[Tree, list[str]]:
     """Also gives what could not be carried over."""
-    from .masters.convert import convert
+    from .importers.convert import convert
 
-    language_of([SUFFIX])  # This raises if the extra for notebooks is missing.
-    tree, left_out = convert(master)
-    return _with_settings(tree), left_out
+    draft = convert(source, reference)
+    return _with_settings(draft.tree()), list(dict.fromkeys(draft.left_out))
 
 
 def _with_settings(tree: Tree) -> Tree:

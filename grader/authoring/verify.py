@@ -57,9 +57,13 @@ def reference_faults(grader: Grader, trials: dict[str, Trial]) -> Iterator[str]:
     measures = {
         it.id for it, found in evidence.checks.items() if found.is_good_enough_for_reference
     }
-    if (failures := _failure_lines(result, measures)) or result.status != "graded":
-        details = "".join(failures or (f"\n  {note}" for note in result.notes))
-        yield f"The reference is short of full marks: {words.score(result)}.{details}"
+    if _failure_lines(result, measures) or result.status != "graded":
+        yield shortfall(result)
+
+
+def shortfall(reference: Result) -> str:
+    details = _failure_lines(reference) or [f"\n  {note}" for note in reference.notes]
+    return f"The reference is short of full marks: {words.score(reference)}.{''.join(details)}"
 
 
 def grade_template(grader: Grader) -> Result | None:

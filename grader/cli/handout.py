@@ -25,9 +25,11 @@ def _try_out(tree: Tree, reference: Submission) -> None:
         folder = scratch.path / "handout"
         write_tree(folder, {name: tree[name] for name in tree if not name.startswith(".")})
         with open_grader(read_rubric(folder / "rubric.yaml"), [], warn=False) as grader:
-            result = grader.grade(reference, is_instructors=True)
+            graded, evidence = grader.gather(reference, is_instructors=True)
+            result = grader.result_of(graded, evidence, is_instructors=True)
+    measures = {check.id for check, found in evidence.checks.items() if found.is_measured}
     for check in (check for criterion in result.criteria for check in criterion.checks):
-        if check.outcome != "passed":
+        if check.outcome != "passed" and check.id not in measures:
             raise UsageError(
                 f"No handout was written: in it, the reference would not pass {check.id}. "
                 f"{check.message}\nRun `grade verify`. If that passes, the check uses a file "

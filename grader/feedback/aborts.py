@@ -8,6 +8,7 @@ from grader.model.limits import LIMIT_CAUSES, MAX_FILES, MAX_PROCESSES, MAX_THRE
 from grader.model.result import Line
 from grader.text import caseless, count, listing, shorten
 
+from .sentences import raised
 from .sources import Sources
 
 _SOME_LOOP = "Is there a loop that never ends, or far more work than is needed?"
@@ -85,9 +86,7 @@ def _sentence(abort: AbortReason, trace: list[Line], sources: Sources) -> str:
     if abort.cause in LIMIT_CAUSES:
         return _about_a_limit(abort, at, _loop_question(trace, sources), sources.limits)
     if abort.cause == "exception":
-        detail = f": {shorten(abort.detail, 300)}" if abort.detail else ""
-        ending = "" if detail.endswith((".", "?")) else "."
-        return f"Your code raised {abort.exception}{at}{detail}{ending}"
+        return raised(abort.exception, at, abort.detail)
     if abort.cause in ("input", "script"):
         return _about_input(abort, at)
     detail = shorten(abort.detail, 300) if abort.cause == "compile" else abort.detail

@@ -6,26 +6,12 @@ from grader.model.evidence import Sides
 from grader.model.result import Cells, Comparison, Span
 from grader.model.values import LONGEST_TEXT, describe
 
-from .excerpts import contrast, is_same, shorten_code
+from .excerpts import contrast, is_same
 from .marking import mark
+from .sentences import expectation, shorten_code
 
-_WORDS = {
-    "==": "", "is": "", "≈": "about ", "!=": "anything but ", "is not": "anything but ",
-    "<": "less than ", "<=": "at most ", ">": "more than ", ">=": "at least ",
-    "in": "one of ", "not in": "none of ",
-    "has": "something that contains ", "lacks": "something that does not contain ",
-}  # fmt: skip
 _MAX_CELLS = 14
 _MAX_CELL_WIDTH = 24
-
-
-def expectation(sides: Sides, most: int) -> str:
-    """What the check expected, such as "at least 3", in about `most` characters."""
-    if sides.operator not in _WORDS:
-        return sides.operator.capitalize()
-    is_singleton = sides.expected is None or type(sides.expected) is bool
-    same = "the very same object as " if sides.operator == "is" and not is_singleton else ""
-    return same + _WORDS[sides.operator] + describe(sides.expected, most)
 
 
 def both_sides(sides: Sides, most: int) -> list[str]:

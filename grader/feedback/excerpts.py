@@ -1,38 +1,14 @@
 """Shorten values and calls between their items, and keep in view where two values differ."""
 
-import re
 from typing import Any
 
 from grader.model.values import LONGEST_TEXT, describe
 
 from .marking import excerpts
+from .sentences import shorten_code
 
-_TOKENS = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[][(){},]""")
-_CLOSING = {"(": ")", "[": "]", "{": "}"}
 _BRACKETS: dict[type, str] = {list: "[]", tuple: "()"}
 _MAX_DEPTH = 6
-
-
-def shorten_code(text: str, most: int) -> str:
-    """Cut a call or a value after a whole item, and close its brackets."""
-    if len(text) <= most:
-        return text
-    closing = ""
-    cuts = []
-    for token in _TOKENS.finditer(text, 0, LONGEST_TEXT):
-        if token.start() > most:
-            break
-        if token[0] in _CLOSING:
-            closing = _CLOSING[token[0]] + closing
-            cuts.append((False, False, -len(closing), token.end(), closing))
-        elif token[0] == ",":
-            cuts.append((True, token.start() > most / 3, -len(closing), token.end(), closing))
-        elif token[0] == closing[:1]:
-            closing = closing[1:]
-    if not cuts:
-        return f"{text[:most]}…"
-    after_item, *_, end, closing = max(cuts)
-    return f"{text[:end]}{' ' if after_item else ''}…{closing}"
 
 
 def contrast(one: Any, other: Any, most: int, depth: int = 0) -> list[str]:

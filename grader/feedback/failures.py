@@ -12,8 +12,8 @@ from grader.text import count, shorten, split_lines
 from . import diagnosis, transcripts
 from .aborts import describe_abort, misnamed_file
 from .comparisons import both_sides, cells_of, comparison_of
-from .excerpts import shorten_code
 from .explanation import Explanation
+from .sentences import mismatch, shorten_code
 from .sources import Sources
 
 MAX_PRINTED = 2000
@@ -126,8 +126,7 @@ class FailedCheck(NamedTuple):
             before = None if before is sides.actual else before
             result.comparison.cells = cells_of(before, sides.expected, sides.actual)
         wanted, got = both_sides(sides, 60)
-        mismatch = f"{_what_it_gave(sides, got)}, but {wanted} was expected."
-        self.explanation.symptom = authors_message or mismatch
+        self.explanation.symptom = authors_message or mismatch(sides, wanted, got)
         self._add_diagnosis(diagnosis.diagnose(sides, sources))
         self.explanation.cause = diagnosis.off_by_one_cause(sides) or self.explanation.cause
 
@@ -188,14 +187,3 @@ def _are_independent(evidence: CheckEvidence) -> bool:
     is_one_function = len({call.origin for call in calls}) == 1 and calls[0].origin
     are_plain = not any(call.variable or "." in call.text.partition("(")[0] for call in calls)
     return bool(is_one_function) and are_plain and len({it.text for it in calls}) == len(calls)
-
-
-def _what_it_gave(sides: Sides, actual: str) -> str:
-    if sides.returned_by:
-        return f"`{shorten_code(sides.returned_by.text, 100)}` gave {actual}"
-    if not sides.subject:
-        return f"The result is {actual}"
-    state = f"`{shorten_code(sides.subject, 100)}` is {actual}"
-    if sides.passed_to and sides.was_passed_once:
-        return f"After `{shorten_code(sides.passed_to.text, 100)}`, {state}"
-    return f"After these calls, {state}" if sides.passed_to else state

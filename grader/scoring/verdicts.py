@@ -70,6 +70,8 @@ def judge(
         return Verdict("error", tuple(filter(None, (Doubt("reference fails"), solution.doubt))))
     if abort:
         return Verdict(_OUTCOMES[abort.cause], credit=credit)
+    if evidence.is_measured:
+        return Verdict("failed", credit=credit)
     # A check may read the student's file and assert on it; the reference must vouch for that.
     if failure and not evidence.ran_student_code and not (failure.is_assertion and solution):
         return Verdict("error", (Doubt("broke early"),))

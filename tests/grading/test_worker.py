@@ -128,9 +128,9 @@ def test_the_reference_runs_only_the_chosen_checks(make, monkeypatch):
     )
     grader, ran, run = assignment.grader, [], Worker.run
 
-    def spy(self, files, checks, together, **options):
-        ran.append([check.id for check in checks])
-        return run(self, files, checks, together, **options)
+    def spy(self, request):
+        ran.extend([[check.id for check in request.checks]] if request.checks else [])
+        return run(self, request)
 
     monkeypatch.setattr(Worker, "run", spy)
     wrong = read_submission(assignment.hand_in("def f(x): pass"), grader.template)

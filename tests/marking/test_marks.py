@@ -46,10 +46,10 @@ def rename(id, text, to, replaces=""):
 @pytest.mark.parametrize(
     ("entries", "expected"),
     [
-        ([], "not been marked"),
+        ([], ""),
         ([mark("a1")], 3),
         ([mark("a1", "Names", "Long")], 0),
-        ([mark("a1", done=False, comments=[Comment("Hm")])], "not been marked"),
+        ([mark("a1", done=False, comments=[Comment("Hm")])], ""),
         ([mark("a1", "Names"), mark("a1", "Names")], 2),
         ([mark("a1", "Names"), mark("b1", "Names")], 2),
         ([mark("a1", "Names"), mark("b1", "Long")], "a and b disagree"),
@@ -79,6 +79,7 @@ def test_the_order_of_the_lines_never_matters(entries, expected):
         standing = Marks(order).standing(STYLE, "w", ["s"])
         if isinstance(expected, str):
             assert standing.score is None and expected in standing.problem
+            assert bool(standing.problem) == bool(expected)
         else:
             assert standing.score == expected
 

@@ -48,8 +48,9 @@ def stops_its_own():
     child = subprocess.Popen(["sleep", "60"])
     child.kill()
     return child.wait() == -9
+SERVER = os.getppid()  # A check may run in a copy of this process.
 def signals_no_older():
-    return all(refused(os.kill, pid, 0) for pid in ({grader}, os.getppid(), 0, -os.getpid()))
+    return all(refused(os.kill, pid, 0) for pid in ({grader}, SERVER, 0, -os.getpid()))
 def passes_on_the_filter():
     child = os.fork()
     if not child: os._exit(0 if refused(socket.socket) else 1)

@@ -1,1 +1,4 @@
-"""Turn the master notebook of Otter or nbgrader into an assignment. Start at `convert`."""
+"""Turn a course of another grader into an assignment. Each importer fills a `Draft`.
+
+Start at `convert`. Whatever an importer does not know, it lists in the draft.
+"""

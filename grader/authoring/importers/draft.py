@@ -1,55 +1,109 @@
-"""An assignment while it is being made from a master."""
+"""An assignment while it is being made from another grader's files."""
 
-import ast
+import re
+import sys
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from importlib import metadata
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from grader.checks.source.parsing import parse_or_empty
-from grader.languages.notebook.lifting import standing_alone
-from grader.languages.notebook.reading import cell_from
+import yaml
 
-RawCell = dict[str, Any]
+from grader.authoring.trees import Tree
+from grader.checks.source.parsing import imported_names
+from grader.files import files_under
+from grader.text import decode, python_as_utf8
+
+_NOT_NEEDED = {"otter", "otter-grader", "nbgrader", "okpy", "IPython", "pytest", "google", "grader"}
+
+Paths = dict[str, Path]  # Files by their relative names. Only those that are needed get read.
 
 
-def new_cell(kind: str, source: str) -> RawCell:
-    """It has no output, and none of the other grader's metadata."""
-    unrun: RawCell = {"execution_count": None, "outputs": []} if kind == "code" else {}
-    return {"cell_type": kind, "metadata": {}, "source": source.splitlines(keepends=True), **unrun}
-
-
-def tree_of(source: str) -> ast.Module:
-    return parse_or_empty(cell_from({"cell_type": "code", "source": source}).python.encode())
+def paths_under(folder: Path) -> Paths:
+    found = {path.relative_to(folder).as_posix(): path for path in files_under(folder)}
+    return {name: path for name, path in found.items() if "/." not in f"/{name}"}
 
 
 @dataclass
 class Draft:
-    module: str
-    reference: list[RawCell] = field(default_factory=list)
-    template: list[RawCell] = field(default_factory=list)
+    title: str
+    solutions: Tree = field(default_factory=dict)  # What `--reference` names.
+    files: list[str] = field(default_factory=list)  # Those that students hand in.
+    template: Tree = field(default_factory=dict)
+    reference: Tree = field(default_factory=dict)
+    checks: Tree = field(default_factory=dict)
     criteria: list[dict[str, Any]] = field(default_factory=list)
-    checks: dict[str, str] = field(default_factory=dict)  # By file.
-    files: list[str] = field(default_factory=list)  # The files and folders that the master lists.
+    # The old graders allow far more time than our default does.
+    settings: dict[str, Any] = field(default_factory=lambda: {"limits": {"cpu_seconds": 10}})
+    requirements: list[str] = field(default_factory=list)  # Those that the source lists.
+    imports: set[str] = field(default_factory=set)  # The dotted names that its code imports.
+    may_be_solved: bool = False  # Whether the source leaves open if its files are stubs.
+    unused: dict[str, None] = field(default_factory=dict)  # The source's other files, in order.
     left_out: list[str] = field(default_factory=list)  # What could not be carried over.
 
-    def add(self, kind: str, solved: str, stub: str | None = None) -> None:
-        self.reference.append(new_cell(kind, solved))
-        self.template.append(new_cell(kind, solved if stub is None else stub))
+    def note_imports(self, source: bytes) -> set[str]:
+        """Gives the files that this Python source imports, if they lie beside it."""
+        names = set(imported_names(python_as_utf8(source)[0]))
+        self.imports |= names
+        parts = (PurePosixPath(*name.split(".")) for name in names if not name.startswith("."))
+        paths = {str(path) for each in parts for path in (each, *each.parents[:-1])}
+        return {file for path in paths for file in (f"{path}.py", f"{path}/__init__.py")}
 
-    def reference_trees(self) -> list[ast.Module]:
-        sources = ("".join(it["source"]) for it in self.reference if it["cell_type"] == "code")
-        return list(map(tree_of, sources))
+    def modules_used_by(self, sources: Iterable[bytes], available: Paths) -> Tree:
+        """Those of the available files that the sources import, directly or not."""
+        found: Tree = {}
+        pending = list(sources)
+        for source in pending:
+            for name in sorted(self.note_imports(source) & available.keys() - found.keys()):
+                found[name] = available[name].read_bytes()
+                pending.append(found[name])
+        return found
 
-    def add_check(
-        self, file: str, name: str, title: str, body: ast.Module, weight: float = 1
-    ) -> str:
-        """Make a pytest check of a cell that must not raise. Gives the check's id."""
-        function: Any = ast.parse(f"def test_{name}(): {title!r}").body[0]
-        function.body += standing_alone(body, self.reference_trees(), self.module)
-        mark = "" if weight == 1 else f"@pytest.mark.weight({weight:g})\n"
-        head = (
-            "import pytest\n" if mark and "import pytest\n" not in self.checks.get(file, "") else ""
-        )
-        self.checks[file] = (
-            f"{head}{self.checks.get(file, '')}\n\n{mark}{ast.unparse(function)}\n".lstrip()
-        )
-        return f"{file}::test_{name}"
+    def add_requirements(self, path: Path) -> None:
+        if path.is_file():
+            self.requirements += decode(path.read_bytes()).splitlines()
+
+    def solution_for(self, name: str) -> bytes | None:
+        """One file may have any name. In a folder, the nearest of that name counts."""
+        if len(self.solutions) == len(self.files) == 1:
+            return next(iter(self.solutions.values()))
+        found = [it for it in self.solutions if f"/{it}".endswith(f"/{name}")]
+        return self.solutions[min(found, key=len)] if found else None
+
+    def tree(self) -> Tree:
+        criteria = [{**each, "points": _plain(each["points"])} for each in self.criteria]
+        rubric = {"title": self.title, "files": self.files, **self.settings, "criteria": criteria}
+        return {
+            "rubric.yaml": yaml.safe_dump(rubric, sort_keys=False, allow_unicode=True).encode(),
+            "requirements.txt": "".join(f"{line}\n" for line in self._requirements()).encode(),
+            **{f"reference/{name}": content for name, content in self.reference.items()},
+            **{f"student_template/{name}": content for name, content in self.template.items()},
+            **{f"assignment/checks/{name}": content for name, content in self.checks.items()},
+        }
+
+    def missing_packages(self) -> list[str]:
+        return sorted(self._packages() - metadata.packages_distributions().keys())
+
+    def _packages(self) -> set[str]:
+        paths = (PurePosixPath(name) for name in (*self.files, *self.template, *self.checks))
+        own = {part for path in paths for part in path.with_suffix("").parts}
+        packages = {name.partition(".")[0] for name in self.imports}
+        return packages - sys.stdlib_module_names - _NOT_NEEDED - own - {""}
+
+    def _requirements(self) -> list[str]:
+        listed = {_package_of(line): line.strip() for line in self.requirements}
+        installed = metadata.packages_distributions()
+        for package in sorted(self._packages() & installed.keys()):
+            listed.setdefault(_package_of(installed[package][0]), installed[package][0])
+        return [line for name, line in listed.items() if name and name not in _NOT_NEEDED]
+
+
+def _package_of(requirement: str) -> str:
+    """A line that names no package, such as an option or an address, stands for itself."""
+    found = re.match(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:[<>=!~;\[#]|$)", requirement)
+    return found[1].lower().replace("_", "-") if found else requirement.partition("#")[0].strip()
+
+
+def _plain(points: float) -> float:
+    return int(rounded) if (rounded := round(points, 6)) == int(rounded) else rounded

@@ -8,6 +8,7 @@ import ast
 import io
 import operator
 from collections.abc import Callable
+from functools import wraps
 from traceback import walk_tb
 from typing import Any, NamedTuple
 
@@ -173,3 +174,16 @@ def _watched(test: ast.expr, statement: ast.Assert) -> ast.expr:
     compare = ast.Attribute(ast.Name(CHECK_MARK, ast.Load()), "compare", ast.Load())
     call = ast.Call(compare, [ast.Constant(about), *operands], [])
     return ast.fix_missing_locations(ast.copy_location(call, test))
+
+
+def failing_on_false(check: Any) -> Any:
+    """Fail a check that returns False. pytest would pass it, whatever the student answered."""
+
+    @wraps(check)
+    def checked(*args: Any, **kwargs: Any) -> Any:
+        returned = check(*args, **kwargs)
+        if type(returned).__name__ in ("bool", "bool_") and not returned:  # NumPy's is `bool_`.
+            raise AssertionError("This is not the result that the check expected.")
+        return returned
+
+    return checked

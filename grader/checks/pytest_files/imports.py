@@ -63,7 +63,10 @@ class _FindsNothing:
 class CheckImporter(SessionFinder):
     """Imports the files under `checks`, and forgets them again, so that no state passes on."""
 
-    def __init__(self, checks: Path, compiled: CompiledChecks, session: StudentSession) -> None:
+    def __init__(
+        self, checks: Path, compiled: CompiledChecks, session: StudentSession | None
+    ) -> None:
+        """Inside Jupyter there is no session."""
         self.session = session
         self._checks = checks
         self._compiled = compiled
@@ -96,7 +99,7 @@ class CheckImporter(SessionFinder):
 
     def _skip_workdir(self, entry: str) -> _FindsNothing:
         """Even if a check puts "." on the path, no file of a student's is imported here."""
-        if not Path(entry).resolve().is_relative_to(self.session.workdir.path):
+        if not self.session or not Path(entry).resolve().is_relative_to(self.session.workdir.path):
             raise ImportError
         return _FindsNothing()
 

@@ -85,7 +85,7 @@ class PytestRunner:
     def list_file(self, session: StudentSession, file: str) -> list[Check]:
         """Raises whatever importing the file raises."""
         with self._opened(session, has_secret_setup=False) as importer:
-            items = self._collect(importer, file)
+            items = self._collect(session, importer, file)
             return describe_items(items, file, session.code.owns)
 
     def run_file(
@@ -129,7 +129,7 @@ class PytestRunner:
         """Import the file of these checks. If that fails, the session's recording says why."""
         with self._opened(session, has_secret_setup) as importer:
             try:
-                items = self._collect(importer, checks[0].source, checks[0].module)
+                items = self._collect(session, importer, checks[0].source, checks[0].module)
             except KeyboardInterrupt:
                 raise
             except BaseException as error:
@@ -175,9 +175,8 @@ class PytestRunner:
             yield importer
 
     def _collect(
-        self, importer: CheckImporter, file: str, doctests_module: str = ""
+        self, session: StudentSession, importer: CheckImporter, file: str, doctests_module: str = ""
     ) -> dict[str, pytest.Item]:
-        session = importer.session
         with session.wide_scope(), self._pytest.timed(), session.in_phase("importing"):
             if doctests_module:
                 import_module(doctests_module)

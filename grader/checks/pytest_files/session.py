@@ -10,7 +10,6 @@ import itertools
 import os
 import sys
 from collections.abc import Callable, Generator, Iterator, Sequence
-from functools import wraps
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -20,6 +19,7 @@ import pytest_timeout
 from _pytest.config import _prepareconfig
 from _pytest.mark.expression import Expression
 
+from .asserts import failing_on_false
 from .process_state import Discard
 
 if sys.version_info < (3, 11):
@@ -155,7 +155,7 @@ class PytestSession:
     ) -> None:
         self._on_exception = on_exception
         if isinstance(item, pytest.Function) and not inspect.iscoroutinefunction(item.obj):
-            item.obj = _failing_on_false(item.obj)
+            item.obj = failing_on_false(item.obj)
         item.ihook.pytest_runtest_protocol(item=item, nextitem=next_item)
 
     def reports_a_failure(self, must_fail: Callable[[], None]) -> bool:
@@ -194,19 +194,6 @@ def keyword_matcher(expression: str) -> Callable[[str], bool]:
     """pytest's `-k`, for one text. Raises SyntaxError."""
     compiled = Expression.compile(expression)
     return lambda text: compiled.evaluate(lambda word, /, **_: word.lower() in text.lower())
-
-
-def _failing_on_false(check: Any) -> Any:
-    """Fail a check that returns False. pytest would pass it, whatever the student answered."""
-
-    @wraps(check)
-    def checked(*args: Any, **kwargs: Any) -> Any:
-        returned = check(*args, **kwargs)
-        if type(returned).__name__ in ("bool", "bool_") and not returned:  # NumPy's is `bool_`.
-            raise AssertionError("This is not the result that the check expected.")
-        return returned
-
-    return checked
 
 
 def _items(collector: pytest.Collector) -> Iterator[pytest.Item]:

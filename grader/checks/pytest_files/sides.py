@@ -13,6 +13,16 @@ from .asserts import Compared
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "in": "has", "not in": "lacks"}
 
 
+def by_literals(compared: Compared) -> Sides:
+    """For where no calls were recorded. A literal is what the check expects."""
+    operator, actual, expected, subject, other_source, _ = compared
+    if other_source and _is_literal(subject):
+        return Sides(_MIRRORED.get(operator, operator), expected, actual, other_source)
+    if type(expected).__name__ == "ApproxScalar" and operator == "==":
+        return Sides("≈", actual, expected.expected, subject)
+    return Sides(operator, actual, expected, subject)
+
+
 def find_sides(compared: Compared, recording: Recording, code: StudentCode) -> Sides:
     """This goes by the identity of objects, so it needs the live values."""
     operator, actual, expected, subject, other_source, _ = compared

@@ -9,7 +9,7 @@ from .session import StudentSession
 class SessionFinder:
     """The base of the importer that is on `sys.meta_path` while a file of checks is open."""
 
-    session: StudentSession
+    session: StudentSession | None
 
 
 def find_session() -> StudentSession | None:

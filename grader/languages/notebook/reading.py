@@ -18,7 +18,9 @@ _EXPORTED_CELL = re.compile(r"^# (?:%%(.*)|In\[[ \d]*\]:)\n", re.MULTILINE)
 _WRAPPING_MAGIC = re.compile(r"\A(\s*)(%%(?:time\b|prun\b|capture(?= *\n)))")
 # In a cell of one line, Jupyter takes these as magics without their `%`.
 _BARE_MAGIC = re.compile(r"\A(\s*)((?:cd|ls|mkdir|pip|conda|matplotlib) .*\s*)\Z")
-_SELF_CHECK_LINE = re.compile(rf'^(import {SELF_CHECK}|{SELF_CHECK}\.run\("[^"\n]*"\))$', re.M)
+_SELF_CHECK_CELL = re.compile(
+    rf'(#.*\n)?import {SELF_CHECK}\n{SELF_CHECK}\.run\("([^"\\\n]|\\.)*"\)'
+)
 _PYTHON_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -79,8 +81,8 @@ def cell_from(raw: dict[str, Any]) -> Cell:
     if raw.get("cell_type") != "code":
         prose = re.sub(r"data:[\w/+]+;base64,[\w+/=]+", "picture", source)[:MAX_PROSE]
         return Cell("raw" if raw.get("cell_type") == "raw" else "markdown", prose)
-    # A handout adds these lines to the template, which must still count as untouched.
-    python = _SELF_CHECK_LINE.sub("", source)
+    # A handout adds such cells to the template, which must still count as untouched.
+    python = "\n" * source.count("\n") if _SELF_CHECK_CELL.fullmatch(source) else source
     python = python if _parses(python) else _without_magics(python)
     kinds = (
         [it.get("output_type") for it in outputs if type(it) is dict]

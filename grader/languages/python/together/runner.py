@@ -30,6 +30,7 @@ from grader.sandbox.workdir import Workdir
 from . import messages
 from .batch import Batch, code_of
 from .messages import Options
+from .services import Services
 
 # A pytest plugin is loaded if it is installed and the checks contain its word.
 _PLUGINS = {
@@ -129,9 +130,9 @@ class TogetherRunner:
         files = self._shared.check_files
         everything = {name: path.read_bytes() for name, path in files.paths.items()}
         with self._giving(session, Given(everything | files.sources, names_the_work=True)):
-            checks, problem = (
-                code_of(session).processes.current().request("list", file, (*session.files,))
-            )
+            process = code_of(session).processes.current()
+            process.services = Services(self._shared, session).by_name  # The import may make calls.
+            checks, problem = process.request("list", file, (*session.files,))
         if problem:
             raise CheckAborted(AbortReason("fault", str(problem)))
         return list(messages.from_text(checks, list[Check]))

@@ -62,26 +62,24 @@ class Encoder:
         if self._depth > MAX_DEPTH:
             raise ProcessStopped("oversized", "nested too deeply")
         outer, self._hashing = self._hashing, self._hashing or hashing
-        nodes = list(map(self._node, items))
+        nodes = list(map(self._numbered_node if self._table.keeps_identity else self._node, items))
         self._depth, self._hashing = self._depth - 1, outer
         return nodes
 
-    def _node(self, value: Any) -> Any:
+    def _numbered_node(self, value: Any) -> Any:
         table = self._table
-        if not table.keeps_identity:
-            return self._plain_node(value)
         if not values.has_identity_to_keep(value) or proxies.remote_of(value):
-            return self._plain_node(value)
+            return self._node(value)
         if (number := table.number_of(value)) is not None:
             return ["ref", number]
-        node = self._plain_node(value)
+        node = self._node(value)
         if len(table.values) > _MOST_KEPT:
             return node
         number = table.add_ours(value)
         table.values[number] = None
         return ["value", number, node]
 
-    def _plain_node(self, value: Any) -> Any:
+    def _node(self, value: Any) -> Any:
         kind: Any = type(value)
         if kind in SCALARS and (kind is not int or -_SMALL < value < _SMALL):
             return value
@@ -94,14 +92,14 @@ class Encoder:
         if remote is None and self._table.copies_tables and tables.is_value(value):
             self._table.kinds_held.add("table")
             return ["table", self._node(tables.take_apart(value))]
-        node = self._reference(value, remote)
+        node = self._known(value, remote) or self._new(value)
         if node[0] not in ("named", "copy"):
             self._table.lent.add(node[1])
         if self._hashing and remote is None and kind.__hash__ not in (None, object.__hash__):
             return ["key", hash(value), node]
         return node
 
-    def _reference(self, value: Any, remote: proxies.Remote | None) -> list[Any]:
+    def _known(self, value: Any, remote: proxies.Remote | None) -> list[Any] | None:
         number = self._table.number_of(value)
         # A class that was only described, as the base of another, has a number but is not lent.
         is_ours = number is not None and self._table.is_ours(number)
@@ -114,9 +112,10 @@ class Encoder:
             if remote.origin:
                 return ["named", *remote.origin]
             return ["copy", remote.locate().operate("pickle", value)]
-        return self._new_reference(value)
+        return None
 
-    def _new_reference(self, value: Any) -> list[Any]:
+    def _new(self, value: Any) -> list[Any]:
+        """A container is done here, since each further frame would limit how deep it can nest."""
         if self._table.copies_tables and (table_kind := tables.kind_of(value)):
             number = self._table.add_ours(value)
             options = self._node(containers.settings(table_kind, value))
@@ -128,17 +127,18 @@ class Encoder:
             _require_lendable(value)
         if issubclass(type(value), type):
             return self._class(value)
+        if kind := containers.kind_of(value):
+            number = self._table.add_ours(value)
+            is_plain = kind == "ndarray" or type(value) is containers.KINDS[kind]
+            subclass = None if is_plain else self._class(type(value))
+            options = self._node(containers.settings(kind, value))
+            return ["container", number, subclass, kind, options, self._items(number, kind)]
         return self._instance(value, origin)
 
     def _instance(self, value: Any, origin: names.Origin | None) -> list[Any]:
         number = self._table.add_ours(value)
         if issubclass(type(value), BaseException):
             return ["error", number, self._class(type(value)), *self._error_parts(value)]
-        if kind := containers.kind_of(value):
-            is_plain = kind == "ndarray" or type(value) is containers.KINDS[kind]
-            subclass = None if is_plain else self._class(type(value))
-            options = self._node(containers.settings(kind, value))
-            return ["container", number, subclass, kind, options, self._items(number, kind)]
         base = next((base for base in type(value).__mro__ if base in values.PLAIN_VALUE), None)
         plain = self._node(values.PLAIN_VALUE[base](value)) if base else None
         return [
