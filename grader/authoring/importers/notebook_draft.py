@@ -182,4 +182,5 @@ def _is_in(name: str, listed: Collection[str]) -> bool:
 
 
 def _is_named(name: str, text: str) -> bool:
-    return re.search(rf"[\"'(=](\./)?{re.escape(name)}[\"')\\ >]", text) is not None
+    """Prose may name a file that students are to load."""
+    return re.search(rf"(?<![\w./-])(\./)?{re.escape(name)}(?![\w/-]|\.\w)", text) is not None
