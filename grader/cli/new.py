@@ -52,6 +52,8 @@ def command(folder: Path, example: str | None, source: Path | None, reference: P
 def _verdict_on_reference(folder: Path) -> str:
     try:
         with open_grader(read_rubric(folder / RUBRIC_NAME), []) as grader:
+            if not grader.checks:
+                return "Every criterion is marked by hand, so there is no check to try."
             if grader.reference is None:
                 return (
                     "There is no solution, so no check was tried. Convert again with --reference, "

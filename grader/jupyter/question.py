@@ -67,7 +67,8 @@ def _run_doctest(check: Check, names: dict[str, Any]) -> Ending:
         failure = failure_of(runner.calls[-1], wrong.example, without_debugging(check, wrong.got))
         return Ending("Failed", about_sides(failure.sides) if failure.sides else failure.text)
     except doctest.UnexpectedException as unexpected:
-        return Ending("Failed", about_error(unexpected.exc_info[1], names))
+        example = unexpected.example.source.strip()
+        return Ending("Failed", about_error(unexpected.exc_info[1], names, example))
     return _PASSED
 
 

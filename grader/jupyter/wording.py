@@ -17,8 +17,8 @@ def about_sides(sides: Sides) -> str:
     return mismatch(sides, expectation(sides, _WIDTH), describe(sides.actual, _WIDTH))
 
 
-def about_error(error: BaseException, names: dict[str, object]) -> str:
-    """`names` are the notebook's."""
+def about_error(error: BaseException, names: dict[str, object], example: str = "") -> str:
+    """`names` are the notebook's. `example` is the part of a doctest that was running."""
     frames = list(traceback.walk_tb(error.__traceback__))
     own = [pair for pair in frames if pair[0].f_globals is names]
     if own:
@@ -32,11 +32,11 @@ def about_error(error: BaseException, names: dict[str, object]) -> str:
     if compared := comparison_behind(error):
         message = str(error) if compared.message is None else compared.message
         return message or about_sides(by_literals(compared))
+    in_checks = traceback.StackSummary.extract(it for it in frames if CHECK_MARK in it[0].f_globals)
+    line = shorten(example or (in_checks[-1].line if in_checks else "") or "the check", _WIDTH)
     if isinstance(error, AssertionError) or not isinstance(error, Exception):
-        in_checks = (pair for pair in frames if CHECK_MARK in pair[0].f_globals)
-        lines = ["", *(it.line for it in traceback.StackSummary.extract(in_checks))]
-        return shorten(str(error).strip(), 600) or f"This did not hold: `{lines[-1]}`."
-    return f"The check could not go on ({type(error).__name__}: {shorten(str(error), 300)})."
+        return shorten(str(error).strip(), 600) or f"This did not hold: `{line}`."
+    return f"The check stopped at `{line}`, with {type(error).__name__}: {shorten(str(error), 300)}"
 
 
 def _missing_name(error: BaseException) -> str:

@@ -242,11 +242,10 @@ def test_the_gradescope_zip_runs_in_that_platforms_layout(tmp_path, clean_path):
     flawed = {path.name: path.read_bytes() for path in (SAMPLES / "keeps-last-card").glob("*.py")}
     results = submit(flawed)
     assert results["score"] == sum(test["score"] for test in results["tests"]) == 77.5
-    assert "Call:     shift_forward([5])" in results["tests"][1]["output"]
-    assert (results["tests"][4]["score"], results["tests"][4]["output"]) == (
-        4.5,
-        "The checks are hidden.",
-    )
+    failed = [test for test in results["tests"] if test["status"] == "failed"]
+    assert any("Call:     shift_forward([5])" in test["output"] for test in failed)
+    (hidden,) = [test for test in failed if test["output"] == "The checks are hidden."]
+    assert hidden["score"] == 4.5
     assert submit({"essay.pdf": "x"})["tests"][0]["name"].startswith("Needs review")
     if os.geteuid() == 0 and sys.platform == "linux":
         assert submit(flawed, FAIRDEAL_SANDBOX="landlock-0")["score"] == 77.5

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grader.checks.student.reads import Reads
 from grader.checks.student.runtime import Runtime, new_session
 from grader.checks.student.session import CheckAborted
 from grader.model.check import Check
@@ -76,11 +77,12 @@ class PytestFiles:
         runtime = self._runtime
         limits, runner = runtime.sandboxes[0].limits, self.load_pytest()
         whole = Check(file, "", file)
-        viewpoint = runtime.viewpoint_of(whole)
+        viewpoint, reads = runtime.viewpoint_of(whole), Reads(runtime.check_files, {}, None)
         with runtime.running(files, [whole], limits):
             try:
                 session = new_session(runtime, files, limits, viewpoint)
                 session.is_listing = True
+                reads.give_to(session, [whole])
                 checks = runner.list_file(session, file)
             except (CheckAborted, Exception) as error:
                 reason = self._why_list_together(file, error)
@@ -89,6 +91,7 @@ class PytestFiles:
             else:
                 return runtime.with_needs(checks)
             session = new_session(runtime, files, limits, viewpoint, runtime.together)
+            reads.give_to(session, [whole])
             checks = runtime.with_needs(runtime.together.list_file(session, file))
         return [
             check._replace(needs=check.needs._replace(reason=reason, strength="always"))

@@ -1,5 +1,8 @@
 """`grade new --from` takes over an assignment of Otter or nbgrader."""
 
+import json
+import random
+
 import pytest
 import yaml
 from support import grade, notebook, write
@@ -187,3 +190,107 @@ def test_an_nbgrader_master(tmp_path):
 def test_what_is_no_master_writes_nothing(tmp_path, master, words):
     run = grade("new", "new", "--from", "m.ipynb", cwd=write(tmp_path, {"m.ipynb": master}))
     assert run.returncode == 2 and words in run.stderr and not (tmp_path / "new").exists()
+
+
+def question(name, solution, *tests, settings=""):
+    """Otter's cells for one question. Each test is only assertions, so it needs no saved output."""
+    cells = [f"# %% raw\n# BEGIN QUESTION\nname: {name}\n{settings}", "# %% raw\n# BEGIN SOLUTION"]
+    cells += [f"# %%\n{solution}", "# %% raw\n# END SOLUTION", "# %% raw\n# BEGIN TESTS"]
+    cells += [f"# %%\n{test}" for test in tests]
+    return "\n".join([*cells, "# %% raw\n# END TESTS", "# %% raw\n# END QUESTION\n"])
+
+
+def new_from(tmp_path, files, *arguments):
+    run = grade("new", "new", "--from", *arguments, cwd=write(tmp_path, files))
+    assert run.returncode == 0, run.stderr
+    return tmp_path / "new", run.stdout
+
+
+def score(root, work):
+    run = grade(write(root.with_name("work"), work), "--out", "../report", cwd=root)
+    result = json.loads((root.with_name("report") / "results.json").read_bytes())
+    assert result["status"] == "graded", run.stdout
+    return result["score"]
+
+
+def template_text(root):
+    return "".join(it.read_text("utf-8") for it in (root / "student_template").iterdir())
+
+
+def test_a_seed_is_set_before_each_cell(tmp_path):
+    drawn = random.Random(7).random()
+    config = (
+        "# %% raw\n# ASSIGNMENT CONFIG\ngenerate: {seed: 7}\n# %%\nimport random\nrandom.random()\n"
+    )
+    master = notebook(
+        config + question("q1", "x = random.random() # SOLUTION", f"assert x == {drawn}")
+    )
+    root, said = new_from(tmp_path, {"hw.ipynb": master}, "hw.ipynb")
+    assert "The reference earns full marks: 1 / 1." in said
+    work = template_text(root).replace("x = ...", "x = random.uniform(0, 1)")
+    assert score(root, {"hw.ipynb": work.encode()}) == 1
+
+
+def test_no_secret_of_a_master_reaches_the_template_in_silence(tmp_path):
+    picture = {"attachments": {"a.png": {"image/png": "UElDVFVSRQ=="}}}
+    text = "# %% markdown\n![](attachment:a.png)\n# %%\nimport matplotlib.pyplot as plt, helper\n"
+    text += question(
+        "q1", "x = helper.f() # SOLUTION", "assert x", "# HIDDEN\nassert x == 4242", "%time x"
+    )
+    text = text.replace("# %% raw\n# BEGIN TESTS", "# %%\n# BEGIN TESTS")
+    helper = "def f():\n    return 6 * 707 # SOLUTION\n"
+    files = {"hw.ipynb": notebook(text, c1=picture), "helper.py": helper}
+    root, said = new_from(tmp_path, files, "hw.ipynb")
+    shown = template_text(root)
+    assert "4242" not in shown and "707" not in shown and "UElDVFVSRQ==" in shown
+    assert (
+        "707" in (root / "reference/helper.py").read_text() and "The magic in a test of q1" in said
+    )
+
+
+def test_a_master_with_only_written_questions(tmp_path):
+    text = "# %% raw\n# BEGIN QUESTION\nname: q1\nmanual: true\npoints: 2\n# %% raw\n# END QUESTION"
+    root, said = new_from(tmp_path, {"hw.ipynb": notebook(text)}, "hw.ipynb")
+    assert "Every criterion is marked by hand" in said
+    (criterion,) = yaml.safe_load((root / "rubric.yaml").read_bytes())["criteria"]
+    assert criterion == {"name": "q1", "points": 2, "by_hand": True}
+
+
+def test_an_nbgrader_folder_with_partial_credit_and_an_emptied_test(tmp_path):
+    def master(test, points):
+        text = f"# %%\ndef f(x): return 2 * x\n# %%\n{test}"
+        return notebook(
+            text, c1=facts("f", solution=True), c2=facts("t", grade=True, points=points)
+        )
+
+    files = {
+        "ps/a.ipynb": master("sum(f(n) == 2 * n for n in range(4))", 4),
+        "ps/b.ipynb": master("assert f(5) == 10", 2),
+    }
+    root, said = new_from(tmp_path, files, "ps")
+    assert "full marks: 6 / 6" in said
+
+    def answered(name, body):
+        text = (root / "student_template" / name).read_text("utf-8")
+        return text.replace("raise NotImplementedError()", f"def f(x): return {body}")
+
+    emptied = answered("b.ipynb", "x + x").replace("assert f(5) == 10", "")
+    work = {"a.ipynb": answered("a.ipynb", "x * x").encode(), "b.ipynb": emptied.encode()}
+    assert score(root, work) == 2 + 2
+
+
+def test_a_notebook_that_otter_handed_out(tmp_path):
+    def handed_out(answer):
+        content = json.loads(
+            notebook(
+                f"# %%\nimport otter\n# %%\nx = {answer}\n# %%\ngrader.check('q1')\n# %%\nx = 0"
+            )
+        )
+        cases = [{"code": f">>> {it}\nTrue", "hidden": False} for it in ("x > 1", "x == 3")]
+        test = {"name": "q1", "points": 4, "suites": [{"cases": cases}]}
+        return json.dumps(content | {"metadata": {"otter": {"tests": {"q1": test}}}}).encode()
+
+    files = {"hw.ipynb": handed_out("..."), "solved/hw.ipynb": handed_out(3)}
+    root, said = new_from(tmp_path, files, "hw.ipynb", "--reference", "solved")
+    assert "full marks: 4 / 4" in said and "otter" not in template_text(root)
+    assert score(root, {"hw.ipynb": template_text(root).replace("x = ...", "x = 2").encode()}) == 2
