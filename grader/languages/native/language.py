@@ -3,6 +3,9 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from grader.checks.student.runtime import Runtime
+from grader.languages.compiled.forbid import find_offences
+from grader.languages.compiled.mutants import mutants_of
+from grader.languages.compiled.syntax import functions_in, parse, text_of, tokens_of
 from grader.languages.protocol import Explainer, Mutant, Setup
 from grader.model.evidence import CheckEvidence, Offence
 from grader.model.submission import Files
@@ -11,9 +14,6 @@ from grader.text import decode, read_bytes_as_text
 
 from .runtime import NativeRuntime
 from .source.explainer import NativeExplainer
-from .source.forbid import find_offences
-from .source.mutants import mutants_of
-from .source.syntax import functions_in, parse, text_of, tokens_of
 
 
 class Native:

@@ -11,6 +11,7 @@ from grader.checks.student.protocol import StudentCode
 from grader.checks.student.runtime import Runtime
 from grader.checks.student.session import StudentSession
 from grader.errors import UsageError
+from grader.languages.compiled.syntax import module_of, sources_in
 from grader.languages.native.running.binary_sandbox import BinarySandbox
 from grader.languages.protocol import Setup
 from grader.model.check import Check
@@ -22,7 +23,6 @@ from .building.toolchain import Toolchain
 from .calling.adapters import adapters_for
 from .calling.declarations import Declarations
 from .running.code import NativeCode
-from .source.syntax import module_of, sources_in
 
 
 class NativeRuntime(Runtime):

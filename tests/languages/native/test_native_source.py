@@ -2,8 +2,8 @@
 
 import pytest
 
+from grader.languages.compiled.forbid import find_offences
 from grader.languages.native.language import Native
-from grader.languages.native.source.forbid import find_offences
 
 SOURCE = b"""#include <algorithm>
 #define ORDER(v) std::sort(v, v + 2)

@@ -3,16 +3,16 @@
 import re
 from dataclasses import dataclass, field
 
+from grader.languages.compiled import syntax
+from grader.languages.compiled.syntax import included_by, module_of
+from grader.languages.compiled.tools import Run
 from grader.languages.native.calling.adapters import MARK, Adapter
-from grader.languages.native.source import syntax
-from grader.languages.native.source.syntax import included_by, module_of
 from grader.languages.protocol import Setup
 from grader.model.evidence import AbortReason
 from grader.model.submission import Files
 from grader.model.suffixes import HEADER_SUFFIXES
 
 from .toolchain import Toolchain
-from .tools import Run
 from .units import Compiler, Unit
 
 _MAX_WARNINGS = 5

@@ -8,8 +8,9 @@ from pathlib import Path
 import msgspec
 
 from grader.files import write_whole
+from grader.languages.compiled.syntax import included_by, sources_in
+from grader.languages.compiled.tools import LIMITS
 from grader.languages.native.calling.adapters import Adapter
-from grader.languages.native.source.syntax import included_by, sources_in
 from grader.languages.protocol import Setup
 from grader.model.evidence import AbortReason
 from grader.model.limits import Place
@@ -18,7 +19,6 @@ from grader.sandbox.errors import ProcessStopped
 
 from .builder import Build, Builder
 from .toolchain import Toolchain
-from .tools import LIMITS
 
 _TOO_MUCH = (
     "the compiler ran out of {}. Does a template or a macro use itself without end, or does "

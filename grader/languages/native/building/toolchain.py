@@ -13,12 +13,11 @@ import psutil
 
 from grader.errors import UsageError
 from grader.files import write_whole
+from grader.languages.compiled.tools import Run, Tools
 from grader.languages.protocol import Setup
 from grader.sandbox.errors import ProcessStopped
 from grader.sandbox.process import require_start
 from grader.text import shorten
-
-from .tools import Run, Tools
 
 _SUPPORT = Path(__file__).with_name("support.c")
 _WRAPPED = ("time", "read", "freopen", "_ZNSt8ios_base15sync_with_stdioEb")

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
+from grader.languages.compiled import syntax
+from grader.languages.compiled.tools import Run
 from grader.languages.native.calling.adapters import MARK, Adapter, source_of
-from grader.languages.native.source import syntax
 from grader.languages.native.source.compile_errors import in_plain_words
 from grader.model.evidence import AbortReason
 from grader.model.submission import Files
@@ -13,7 +14,6 @@ from grader.text import shorten
 
 from .diagnostics import Diagnostic, read_diagnostics
 from .toolchain import Toolchain
-from .tools import Run
 
 _MAX_OUTPUT = 4000
 _OUT_OF_MEMORY = r"out of memory|memory exhausted|Cannot allocate memory"

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from grader.languages.native.source import syntax
-from grader.languages.native.source.syntax import CLASSES, text_of
+from grader.languages.compiled import syntax
+from grader.languages.compiled.syntax import CLASSES, text_of
 from grader.model.submission import Files
 from grader.model.suffixes import HEADER_SUFFIXES
 

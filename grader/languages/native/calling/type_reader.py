@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
-from grader.languages.native.source.syntax import CLASSES, inner_declarator, text_of
+from grader.languages.compiled.syntax import CLASSES, inner_declarator, text_of
 
 from .types import Array, Number, Object, ObjectPointer, Pointer, String, Struct, Type, Vector
 

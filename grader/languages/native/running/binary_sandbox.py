@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from grader.console.terminal import ProgramRun, Terminal
+from grader.languages.compiled.tools import CHILD, folders_of
 from grader.languages.native.building.toolchain import Toolchain
-from grader.languages.native.building.tools import CHILD, folders_of
 from grader.languages.protocol import Setup
 from grader.model.limits import Usage
 from grader.sandbox.errors import ProcessStopped

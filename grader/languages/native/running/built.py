@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from grader.console.terminal import ProgramRun, Terminal
+from grader.languages.compiled import syntax
 from grader.languages.native.building.builder import Binary
 from grader.languages.native.calling.adapters import Adapter
 from grader.languages.native.calling.types import Function
-from grader.languages.native.source import syntax
 from grader.model.evidence import AbortReason
 from grader.model.limits import Place, Usage
 from grader.model.submission import Files

@@ -13,9 +13,9 @@ from grader.checks.student.protocol import Answer, AskReference
 from grader.checks.student.recording import Recording
 from grader.checks.student.session import StudentSession
 from grader.console.terminal import ProgramRun, Terminal
+from grader.languages.compiled.syntax import module_of
 from grader.languages.native.calling.types import Function
 from grader.languages.native.calling.values import Unfit
-from grader.languages.native.source.syntax import module_of
 from grader.model.evidence import AbortReason, Call
 from grader.model.limits import Usage
 from grader.model.values import LONGEST_TEXT, describe

@@ -9,9 +9,9 @@ from types import ModuleType
 from typing import Any
 
 from grader.checks.student.session import StudentSession
+from grader.languages.compiled.syntax import module_of
 from grader.languages.native.calling.adapters import OPERATORS
 from grader.languages.native.calling.types import Function, Struct, class_name
-from grader.languages.native.source.syntax import module_of
 from grader.model.evidence import AbortReason
 
 from .calls import Instance

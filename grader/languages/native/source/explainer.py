@@ -2,6 +2,16 @@
 
 from tree_sitter import Node
 
+from grader.languages.compiled.syntax import (
+    functions_in,
+    holds_line,
+    line_of,
+    name_of,
+    parse,
+    sources_in,
+    tokens_of,
+    walk,
+)
 from grader.languages.protocol import Definition, Diagnosis, Reading
 from grader.model.evidence import AbortReason, Call, Origin, Trace
 from grader.model.result import Line
@@ -9,7 +19,6 @@ from grader.model.submission import Files
 from grader.text import closest
 
 from .compile_errors import in_plain_words
-from .syntax import functions_in, holds_line, line_of, name_of, parse, sources_in, tokens_of, walk
 
 _ADVICE = {
     "bounds": "With n items, the indexes go from 0 to n - 1.",

@@ -15,7 +15,7 @@ from grader.sandbox.process import SandboxProcess
 from grader.sandbox.sandbox import Sandbox
 from grader.sandbox.workdir import new_workdir
 
-CHILD = "grader.languages.native.child"
+CHILD = "grader.languages.compiled.child"
 LIMITS = Limits(cpu_seconds=20, wall_seconds=30, memory_mb=1024, output_kb=4096, disk_mb=256)
 _SYSTEM = (
     "/usr/include",
