@@ -32,7 +32,7 @@ runs:
         RUBRIC: ${{ inputs.rubric }}
       run: |
         python3 -I -m venv "$RUNNER_TEMP/fairdeal"
-        "$RUNNER_TEMP/fairdeal/bin/pip" install --quiet "${GITHUB_ACTION_PATH}[cpp,notebook]"
+        "$RUNNER_TEMP/fairdeal/bin/pip" install --quiet "${GITHUB_ACTION_PATH}[cpp,java,notebook]"
         needs="$(dirname "$RUBRIC")/requirements.txt"
         [ ! -f "$needs" ] || "$RUNNER_TEMP/fairdeal/bin/pip" install --quiet --requirement "$needs"
     - name: Grade

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from grader.errors import UsageError
 from grader.grading.grader import Grader
-from grader.rubric import Rubric
 
 from .handout import Handout, make_handout
 from .trees import PYTHON_VERSION, assignment_tree, read_tree, vendored_grader
@@ -19,11 +18,13 @@ _MAX_BUNDLE_MB = 10  # Classroom 50's runner fetches no larger tar.gz.
 _TAR_BYTES_PER_FILE = 100  # A header takes less than this, once it is compressed.
 
 
-def gradescope_zip(rubric: Rubric) -> bytes:
+def gradescope_zip(grader: Grader) -> bytes:
+    rubric = grader.rubric
     scripts = read_tree(Path(__file__).with_name("gradescope_files"))
     tree = {name: content.replace(b"\r\n", b"\n") for name, content in scripts.items()}
     tree |= vendored_grader(rubric, "fairdeal/")
     tree["python-version"] = f"{PYTHON_VERSION}\n".encode()
+    tree["system-packages"] = " ".join(grader.worker.runtime.system_packages).encode()
     for name, content in assignment_tree(rubric).items():
         if not name.startswith("assignment/samples/"):
             tree[f"assignment/{name}"] = content

@@ -8,7 +8,6 @@ from urllib.parse import quote
 
 from grader.errors import UsageError
 from grader.grading.grader import Grader
-from grader.rubric import Rubric
 from grader.scoring.points import exact, rounded
 from grader.text import count, listing
 
@@ -33,6 +32,12 @@ In Jupyter or Colab you need no terminal: after each question, run the cell that
 this folder whole, and open the notebook inside it. In Colab, first upload the folder as a zip, and
 run `!unzip FOLDER.zip` and `%cd FOLDER` in a cell. Delete that cell before you hand in.
 """
+_INSTALLING = {
+    "on_github": "      - name: Install the compiler\n"
+    "        run: sudo apt-get update -qq && sudo apt-get install -y -qq {}\n",
+    "on_gitlab": "    - apt-get update -qq && apt-get install -y -qq {}\n",
+    "at_home": "\nIt also needs Linux, such as WSL on Windows, with `sudo apt install {}`.\n",
+}
 _LINKED = (".md", ".pdf", ".html")
 _TEMPLATES = {
     "README.md": "README.md",
@@ -60,7 +65,7 @@ def make_handout(grader: Grader) -> Handout:
     visible = visible_files(grader, later, rubric_text)
     documents = [name.removeprefix("assignment/") for name in visible.documents]
     ours = {
-        **_filled_templates(rubric, criteria, documents, bool(for_jupyter)),
+        **_filled_templates(grader, criteria, documents, bool(for_jupyter)),
         "rubric.yaml": rubric_text,
         "pytest.ini": _PYTEST_SETTINGS,
         ".gitignore": _IGNORED,
@@ -82,8 +87,9 @@ def make_handout(grader: Grader) -> Handout:
 
 
 def _filled_templates(
-    rubric: Rubric, criteria: list[Keys], documents: list[str], has_cells: bool
+    grader: Grader, criteria: list[Keys], documents: list[str], has_cells: bool
 ) -> Tree:
+    rubric, packages = grader.rubric, " ".join(grader.worker.runtime.system_packages)
     links = [f"[{name}](assignment/{quote(name)})" for name in documents if name.endswith(_LINKED)]
     counted = [each for each in criteria if "extra_credit" not in each]
     now = sum((exact(it["points"]) for it in counted if "graded_later" not in it), Fraction(0))
@@ -97,6 +103,7 @@ def _filled_templates(
         "cells": _CELLS if has_cells else "",
         "points": rounded(now),
         "python": PYTHON_VERSION,
+        **{key: text.format(packages) if packages else "" for key, text in _INSTALLING.items()},
     }
     return {
         name: Template((_FILES / source).read_text("utf-8")).substitute(values).encode()

@@ -15,7 +15,8 @@ from .verify import Trial
 
 def describe_isolation(grader: Grader) -> Iterator[tuple[bool, str]]:
     """Paragraphs, each with whether it says that all is well."""
-    reasons = grader.reasons
+    in_frameworks = {it: it.needs.reason for it in grader.checks if it.kind == "framework"}
+    reasons = grader.reasons | in_frameworks
     if not reasons:
         yield True, "Every check runs apart from the student's code."
         return

@@ -14,7 +14,7 @@ _TRUTH_ASSERTIONS = ("assertTrue", "assertFalse")
 
 
 def lint_checks(grader: Grader) -> Iterator[str]:
-    in_pytest = (check for check in grader.checks if not check.program and not check.examples)
+    in_pytest = (check for check in grader.checks if check.kind == "pytest")
     for file in sorted({check.source for check in in_pytest}):
         source = python_as_utf8((grader.rubric.checks_folder / file).read_bytes())[0]
         tree = parse_or_empty(source)

@@ -85,6 +85,7 @@ def _how(grader: Grader, criterion: Criterion, shown: list[Check]) -> Keys:
         "program": criterion.program,
         "cases": criterion.cases,
         "match": "exact" if criterion.exact else "",
+        "tolerance": criterion.tolerance,
         "forbid": list(criterion.forbid),
         "hint": criterion.hint,
         "all_or_nothing": criterion.all_or_nothing,

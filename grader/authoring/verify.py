@@ -136,6 +136,12 @@ def uncounted_checks(grader: Grader) -> list[str]:
                 raise
             except BaseException:  # A broken file that the rubric lists was reported earlier.
                 found.append(file)
+    if frameworks := grader.worker.runtime.frameworks:
+        for file in frameworks.files:
+            try:
+                found += [check.id for check in frameworks.list_file(file)]
+            except ValueError:
+                found.append(file)
     return [name for name in found if name not in counted]
 
 

@@ -12,6 +12,7 @@ from grader.errors import UsageError
 from grader.grading.grader import Grader
 from grader.grading.supplies import doubt_about
 from grader.model.check import Check
+from grader.model.submission import Files
 from grader.rubric import read_rubric
 from grader.sandbox.scratch import Scratch
 from grader.text import listing
@@ -34,18 +35,24 @@ def visible_files(grader: Grader, left_out: set[str], student_rubric: bytes) -> 
     secrets = [check for check in grader.checks if check not in shown]
     files = grader.worker.runtime.check_files
     _refuse_mixed_checks(files, shown, secrets)
-    audience = Audience(files, shown, secrets)
+    audience = Audience(files, [it for it in shown if it.kind != "framework"], secrets)
+    test_code, test_data = _for_frameworks(grader, shown)
     for statement, name in audience.entangled():
         raise UsageError(
             f"No handout was written: {statement.file}, line {statement.node.lineno}, is needed by "
             f"visible checks, but also makes {name}, which only hidden checks use. Make that in a "
             "statement of its own."
         )
-    opened = _opened_on_reference(grader, audience, student_rubric) if grader.reference else None
+    beside = {**test_code, **{name: files.paths[name].read_bytes() for name in test_data}}
+    opened = None
+    if grader.reference:
+        opened = _opened_on_reference(grader, audience, student_rubric, beside)
     material = audience.material(opened)
     if material.in_doubt:
         raise UsageError(f"No handout was written: {doubt_about(material.in_doubt)}")
     _refuse_uncounted_checks(grader, material.code)
+    data = sorted({*material.data, *test_data} - test_code.keys())
+    material = material._replace(code={**material.code, **test_code}, data=data)
     documents = _documents(grader, audience, secrets, material.data)
     tree = material.code | {it: files.paths[it].read_bytes() for it in (*material.data, *documents)}
     return Visible(
@@ -53,6 +60,12 @@ def visible_files(grader: Grader, left_out: set[str], student_rubric: bytes) -> 
         list(map(_in_tree, documents)),
         list(map(_in_tree, material.data)),
     )
+
+
+def _for_frameworks(grader: Grader, shown: list[Check]) -> tuple[Files, list[str]]:
+    frameworks = grader.worker.runtime.frameworks
+    checks = [check for check in shown if check.kind == "framework"]
+    return frameworks.material_for(checks) if frameworks else ({}, [])
 
 
 def _in_tree(name: str) -> str:
@@ -81,12 +94,15 @@ def _refuse_uncounted_checks(grader: Grader, code: Tree) -> None:
         )
 
 
-def _opened_on_reference(grader: Grader, audience: Audience, student_rubric: bytes) -> set[str]:
+def _opened_on_reference(
+    grader: Grader, audience: Audience, student_rubric: bytes, beside: Files
+) -> set[str]:
     """Run the checks as students will have them, but with every data file within their reach."""
     rubric, files = grader.rubric, grader.worker.runtime.check_files
     everything = audience.with_every_file()
     tree = {_in_tree(name): content for name, content in everything.code.items()}
     tree |= {_in_tree(name): files.paths[name].read_bytes() for name in everything.data}
+    tree |= {_in_tree(name): content for name, content in beside.items()}
     tree |= read_tree(rubric.template_folder, "student_template/")
     tree |= read_tree(rubric.reference_folder, "reference/")
     with contextlib.closing(Scratch()) as scratch:
@@ -99,7 +115,8 @@ def _opened_on_reference(grader: Grader, audience: Audience, student_rubric: byt
 def _names_read(grader: Grader, checks: list[Check]) -> set[str]:
     """On the reference, and by their path from the folder of checks."""
     folder = grader.worker.runtime.check_files.folder
-    run = grader.run(grader.assignment.reference_files, checks)
+    in_python = [check for check in checks if check.kind != "framework"]
+    run = grader.run(grader.assignment.reference_files, in_python)
     paths = (Path(path) for evidence in run.values() for path in evidence.files_read)
     inside = (path for path in paths if path.is_relative_to(folder.parent))
     return {Path(os.path.relpath(path, folder)).as_posix() for path in inside}

@@ -47,7 +47,8 @@ def _problems_with(
         needs = check.needs
         if criterion.isolation == "apart" and needs.reason and needs.strength != "guess":
             yield Problem(criterion.line, cannot_run_apart(check, needs.reason))
-    if criterion.isolation == "together" and runtime.together is None:
+    are_frameworks = all(check.kind == "framework" for check in checks)
+    if criterion.isolation == "together" and runtime.together is None and not are_frameworks:
         text = 'Checks of this language cannot run together. Remove "isolation".'
         yield Problem(criterion.line, text)
     if criterion.until and not all(runtime.has_place(it, criterion.until) for it in checks):
@@ -60,6 +61,7 @@ def _as_part_of(criterion: Criterion, check: Check, runtime: Runtime) -> Check:
         until=(criterion.until, *check.until) if criterion.until else check.until,
         hidden=criterion.hidden or check.hidden,
         exact=criterion.exact,
+        tolerance=criterion.tolerance,
         isolation=criterion.isolation if runtime.together else "apart",
     )
 

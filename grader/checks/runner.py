@@ -16,6 +16,7 @@ from grader.model.limits import Limits
 from .budgets import Budgets
 from .kinds.cases import Cases
 from .kinds.doctests import Doctests
+from .kinds.framework_files import FrameworkFiles
 from .kinds.protocol import CheckKind, Finished, Group
 from .kinds.pytest_files import PytestFiles
 from .request import Request
@@ -54,6 +55,8 @@ class Runner:
             "pytest": self.pytest_files,
             "doctest": Doctests(folder, runtime, self.pytest_files),
         }
+        if runtime.frameworks:
+            self.kinds["framework"] = FrameworkFiles(folder, runtime.frameworks)
 
     def close(self) -> None:
         self.pytest_files.close()

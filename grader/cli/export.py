@@ -19,7 +19,7 @@ def _for_gradescope(out: Path, rubric_path: Path | None) -> None:
     if out.is_dir():
         raise UsageError(f"{out} is a folder. Name the zip to write, such as autograder.zip.")
     with Grader(choose_rubric(rubric_path)) as grader:  # This raises if the assignment is broken.
-        write_whole(out, gradescope_zip(grader.rubric))
+        write_whole(out, gradescope_zip(grader))
     say(f"It will install Python {PYTHON_VERSION}, which is the version that you are using.")
     say(f"Wrote {shown_path(out)}. It holds the answers: upload it, and give it to no student.")
 

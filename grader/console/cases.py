@@ -41,5 +41,6 @@ def _in_natural_order(name: str) -> list[str]:
 
 def run_case(checks: Path, case: Check, run: Callable[[ProgramRun], Dialogue]) -> Failure | None:
     shown = run(ProgramRun(case.program, read_transcript(checks / f"{case.id}.in")))
-    difference = find_difference(shown, read_transcript(checks / f"{case.id}.out"), case.exact)
+    expected = read_transcript(checks / f"{case.id}.out")
+    difference = find_difference(shown, expected, case.exact, tolerance=case.tolerance)
     return Failure("TranscriptMismatch", transcript=difference) if difference else None

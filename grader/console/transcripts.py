@@ -1,10 +1,18 @@
 """Compare what a program showed with the transcript that it should match."""
 
+import math
 import os
+import re
 from pathlib import Path
 
 from grader.model.evidence import Dialogue, TranscriptDifference
 from grader.text import decode, split_lines
+
+# The digits in a name, a version or a date such as 2027-01-01 are not numbers.
+_NUMBER = re.compile(
+    r"(?<![\w.])(?<!\d-)[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?(?![-.]?\d)", re.ASCII
+)
+_ROUNDING = 1 + 1e-9  # A number that is off by just the tolerance must pass.
 
 
 def read_transcript(path: str | os.PathLike[str]) -> str:
@@ -16,7 +24,11 @@ def read_transcript(path: str | os.PathLike[str]) -> str:
 
 
 def find_difference(
-    actual: Dialogue | str, expected: str, exact: bool, part: slice | None = None
+    actual: Dialogue | str,
+    expected: str,
+    exact: bool,
+    part: slice | None = None,
+    tolerance: float = 0,
 ) -> TranscriptDifference | None:
     """Line ends and trailing white space are forgiven, unless `exact`."""
     dialogue = actual if isinstance(actual, Dialogue) else None
@@ -28,9 +40,24 @@ def find_difference(
     else:
         every, wanted = split_lines(text), _trimmed(split_lines(expected))
         shown = _trimmed(every[part])
+    if tolerance:
+        pairs = zip(wanted, shown, strict=False)
+        wanted[: len(shown)] = [_with_near_numbers(*pair, tolerance) for pair in pairs]
     if shown == wanted:
         return None
     return TranscriptDifference(shown, wanted, part.indices(len(every))[0], dialogue)
+
+
+def _with_near_numbers(wanted: str, shown: str, tolerance: float) -> str:
+    """The wanted line, with each number that is near enough written as it was shown."""
+    numbers = iter(_NUMBER.findall(shown))
+
+    def chosen(right: re.Match[str]) -> str:
+        given = next(numbers, right[0])
+        allowed = tolerance * max(1, abs(float(right[0]))) * _ROUNDING
+        return given if abs(float(given) - float(right[0])) <= allowed < math.inf else right[0]
+
+    return _NUMBER.sub(chosen, wanted)
 
 
 def is_cut_short(difference: TranscriptDifference) -> bool:

@@ -56,6 +56,10 @@ def describe_abort(abort: AbortReason, trace: list[Line], sources: Sources) -> D
     cause = Cause(abort.cause, f"{abort.exception} {place}")
     sentence, label = _sentence(abort, trace, sources), _LABELS.get(abort.cause, "")
     mistake = _MISTAKES.get(abort.cause, "").format(abort)
+    if abort.is_in_test:
+        label = mistake = "Does not fit the test"
+    elif abort.exception == "leak":
+        label = mistake = "Leaks memory"
     return Diagnosis(cause, sentence, bool(abort.importing), mistake, label)
 
 
@@ -90,7 +94,12 @@ def _sentence(abort: AbortReason, trace: list[Line], sources: Sources) -> str:
     if abort.cause in ("input", "script"):
         return _about_input(abort, at)
     detail = shorten(abort.detail, 300) if abort.cause == "compile" else abort.detail
-    return _SENTENCES[abort.cause].format(detail=detail, file=abort.file, at=at)
+    if abort.is_in_test:
+        return f"This test does not compile with your code: {detail}."
+    sentence = _SENTENCES[abort.cause].format(detail=detail, file=abort.file, at=at)
+    if place := abort.allocated_at:
+        return f"{sentence} It was allocated at {place.file}, line {place.line}."
+    return sentence
 
 
 def _about_a_limit(abort: AbortReason, at: str, loop: str, usual: Limits) -> str:
@@ -114,7 +123,7 @@ def _about_a_limit(abort: AbortReason, at: str, loop: str, usual: Limits) -> str
             return f"Your code {how} memory.{stop} {question}"
         case "output":
             how = "did not stop printing" if abort.detail else f"printed over {limits.output_kb} kB"
-            question = "Is there a `print` in a loop that never ends?"
+            question = "Does it print in a loop that never ends?"
             return f"Your code {how}, and was stopped{at}. {question}"
         case "disk":
             return f"Your code wrote more than {limits.disk_mb} MB, or {MAX_FILES} files."

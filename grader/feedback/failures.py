@@ -17,6 +17,7 @@ from .sentences import mismatch, shorten_code
 from .sources import Sources
 
 MAX_PRINTED = 2000
+_UNWRITTEN = ("NotImplementedError", "UnsupportedOperationException")
 _NOT_RAISED = r"DID NOT RAISE (?:<class ')?(?:\w+\.)*(\w+)|(\w+) not raised"
 
 
@@ -42,7 +43,13 @@ class FailedCheck(NamedTuple):
             self._explain_abort(abort)
         elif failure:
             self._explain_failure(failure)
-        may_be_stub = not abort or abort.exception == "NotImplementedError"
+        if evidence.unset and not (abort and abort.cause == "compile"):
+            name, file, line = evidence.unset[0]
+            self.explanation.remarks.append(
+                f"The compiler warns that `{name}` may be used at {file}, line {line}, before it "
+                "has been given a value."
+            )
+        may_be_stub = not abort or abort.exception in _UNWRITTEN
         is_about_last_call = not (failure and failure.sides and failure.sides.is_from_earlier_call)
         if may_be_stub and is_about_last_call and (stub := diagnosis.find_stub(evidence, sources)):
             self.explanation.replace_with(stub)

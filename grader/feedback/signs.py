@@ -15,6 +15,7 @@ _SENTENCES: dict[SignKind, str] = {
     "frames": "The student's code looked at its caller, or searched the process's objects.",
     "tracing": "The student's code set a tracing function.",
     "read": "The student's code read {}, which belongs to the checks.",
+    "framework": "The student's code names `{}`, with which it could reach the test framework.",
     "internals": "The student's code names `{}`, which is a private part of the grader.",
 }
 

@@ -15,6 +15,7 @@ _BY_EXTENSION = {
     "a web page": "html htm",
     "a shortcut": "lnk url",
     "compiled Python": "pyc",
+    "compiled Java": "class jar",
 }
 _BY_START = {
     b"%PDF-": "a PDF",

@@ -1,12 +1,14 @@
 """Find the student's work among the files that were handed in, and note each assumption."""
 
 import contextlib
+import re
 from collections.abc import Collection
 from pathlib import Path
 
 from grader.languages.protocol import Unreadable
 from grader.model.notebook import SUFFIX
 from grader.model.submission import Submission
+from grader.model.suffixes import JAVA_SUFFIXES
 from grader.text import listing
 
 from . import archives, kinds
@@ -79,8 +81,28 @@ def from_entries(
             roots.append(chosen.parts[:-depth])
     others = [entry for entry in entries if entry.parts not in placed]
     keep_helpers(submission, others, roots, template)
+    _add_named_classes(submission, others, template)
     note_unused(submission, others, template, unpacker)
     return submission
+
+
+def _add_named_classes(submission: Submission, entries: list[Entry], template: Template) -> None:
+    """In an IDE's project, the classes that the work names may lie in other folders."""
+    by_name: dict[str, list[Entry]] = {}
+    for entry in entries:
+        if (
+            entry.path.endswith(JAVA_SUFFIXES)
+            and entry.parts[-1].removesuffix(".java").isidentifier()
+        ):
+            by_name.setdefault(entry.parts[-1], []).append(entry)
+    for file in (*submission.files, *template.known):
+        by_name.pop(file.rpartition("/")[2], None)
+    while by_name and len(submission.files) < MAX_KEPT_FILES:
+        code = template.source_of(submission).decode(errors="replace")
+        named = by_name.keys() & {f"{word}.java" for word in re.findall(r"\w+", code)}
+        if not named:
+            return
+        _choose(submission, min(named), by_name.pop(min(named)), template)
 
 
 def _only_choice(entries: list[Entry], template: Template) -> list[Entry]:

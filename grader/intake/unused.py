@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from grader.model.submission import Submission
+from grader.model.suffixes import JAVA_SUFFIXES
 from grader.text import listing
 
 from . import kinds
@@ -125,7 +126,11 @@ def _unimported_sources(
         entry
         for entry in loose_sources(others, template)
         if not re.search(
-            rb"(import|from|include)\b.*\b%s\b"
+            (
+                rb"\b%s\b"
+                if entry.path.endswith(JAVA_SUFFIXES)
+                else rb"(import|from|include)\b.*\b%s\b"
+            )
             % re.escape(Path(entry.parts[-1]).stem.encode(errors="replace")),
             code,
         )

@@ -6,7 +6,7 @@ TYPE_CHECKING = False  # The sandbox imports this package too, so it must load n
 if TYPE_CHECKING:
     from .protocol import Language
 
-_EXTRAS = {"notebook": "notebook", "native": "cpp"}
+_EXTRAS = {"notebook": "notebook", "native": "cpp", "java": "java"}
 
 
 def extra_for(files: Collection[str]) -> str | None:
@@ -28,6 +28,10 @@ def language_of(files: Collection[str]) -> "Language":
             from .native.language import Native
 
         return Native()
+    if extra == "java":
+        with needing(extra, "Java"):
+            from .java.language import Java
+        return Java()
     if extra == "notebook":
         with needing(extra, "notebooks"):
             if find_spec("IPython") is None:  # It is imported only for a cell that has a magic.

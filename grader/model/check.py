@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-KindName = Literal["pytest", "doctest", "case"]  # See `checks.kinds`.
+KindName = Literal["pytest", "doctest", "case", "framework"]  # See `checks.kinds`.
 Isolation = Literal["auto", "apart", "together"]
 
 
@@ -39,6 +39,7 @@ class Check(NamedTuple):
     kind: KindName = "pytest"
     hidden: bool = False
     exact: bool = False
+    tolerance: float = 0
     hint: str = ""
     program: str = ""  # Set only for an .in/.out case.
     examples: str = ""  # Set only for a doctest, which runs among the names of `module`.

@@ -116,6 +116,8 @@ class AbortReason:
     dialogue: Dialogue | None = None
     limits: Limits | None = None
     output: str = ""  # The compiler's own text.
+    is_in_test: bool = False  # Whether it is a test that does not compile with the work.
+    allocated_at: Place | None = None  # For memory that was freed twice.
     preface: str = ""  # How this led to the check's failure, if it happened elsewhere.
 
     @property
@@ -177,6 +179,14 @@ class Failure:
     files_by_text: dict[str, str] = field(default_factory=dict)  # Files that the student wrote.
 
 
+class Unset(NamedTuple):
+    """A variable that the compiler sees being used before it has a value."""
+
+    name: str
+    file: str
+    line: int
+
+
 SignKind = Literal[
     "replaced",  # A function that judges is not the one that it was.
     "shadowed",  # The check got an object of the student's for a standard name.
@@ -185,6 +195,7 @@ SignKind = Literal[
     "tracing",  # It set a function that is called for each line.
     "read",  # It opened a file of the checks, or looked into their module.
     "internals",  # It names a private part of the grader.
+    "framework",  # It names a part of the test framework, or a way to reach into it.
     "accepts anything",  # Its object agreed with values that have nothing to do with it.
     "own object",  # Its object did the comparing.
     "fails apart",
@@ -223,6 +234,7 @@ class CheckEvidence:
     call_count: int = 0
     printed: str = ""
     warnings: list[str] = field(default_factory=list)  # Sentences that change no verdict.
+    unset: list[Unset] = field(default_factory=list)
     # As PNG, by the notebook and the cell's number.
     plots: dict[tuple[str, int], list[bytes]] = field(default_factory=dict)
     dialogue: Dialogue | None = None

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
-LanguageName = Literal["notebook", "python", "native"]
+LanguageName = Literal["notebook", "python", "native", "java"]
 
 
 class FileKind(NamedTuple):
@@ -17,6 +17,7 @@ class FileKind(NamedTuple):
 KINDS = {
     ".ipynb": FileKind("notebook", "python"),
     ".py": FileKind("python", "python"),
+    ".java": FileKind("java", "java"),
     ".c": FileKind("native", "c"),
     ".cpp": FileKind("native", "cpp"),
     ".cc": FileKind("native", "cpp"),
@@ -32,6 +33,7 @@ def suffixes_of(*languages: LanguageName) -> tuple[str, ...]:
 
 PYTHON_SUFFIXES = suffixes_of("python", "notebook")
 NATIVE_SUFFIXES = suffixes_of("native")
+JAVA_SUFFIXES = suffixes_of("java")
 
 
 def syntax_of(file: str) -> str | None:
@@ -47,7 +49,8 @@ def language_name(files: Iterable[str]) -> LanguageName:
 
 def why_not_runnable(program: str, files: Iterable[str]) -> str:
     """Why an assignment with these files cannot run this program. It is empty if it can."""
-    suffixes = NATIVE_SUFFIXES if language_name(files) == "native" else PYTHON_SUFFIXES
+    language = language_name(files)
+    suffixes = PYTHON_SUFFIXES if language in ("python", "notebook") else suffixes_of(language)
     if program.endswith(suffixes):
         return ""
     if syntax_of(program):

@@ -43,6 +43,7 @@ class Criterion(NamedTuple):
     program: str
     cases: str
     exact: bool
+    tolerance: float
     forbid: tuple[str, ...]
     hidden: bool
     all_or_nothing: bool

@@ -87,6 +87,9 @@ def _build(top: Keys, template: Path, problems: list[Problem]) -> BuildOptions:
         if not (template / name).is_file():
             text = f'"{name}" is not in student_template/. Put it there, or correct the name.'
             problems.append(Problem(keys.line_of("sources"), text))
+    if keys and language_name(_files(top, [])) == "java":
+        text = '"build" is for C and C++. Remove it. Jars go in assignment/lib/.'
+        problems.append(Problem(top.line_of("build"), text))
     flags = [word for flag in keys.get("flags", ()) for word in flag.split()]
     return BuildOptions(**{**keys, "sources": tuple(sources), "flags": tuple(flags)})
 
@@ -221,6 +224,7 @@ def _criterion(
         program=program,
         cases=_path(keys.get("cases", "")).rstrip("/"),
         exact=keys.get("match") == "exact",
+        tolerance=keys.get("tolerance", 0),
         forbid=_forbidden_names(keys, problems),
         hidden=keys.get("hidden", False),
         all_or_nothing=keys.get("all_or_nothing", False),

@@ -48,6 +48,14 @@ class BuildKeys(Struct, forbid_unknown_fields=True):
         list[Name],
         _about("a list of the files in student_template/ to compile with the work", ["main.cpp"]),
     ] = []
+    compiler: Annotated[
+        str,
+        _about(
+            "gcc or clang, with a version or without",
+            "clang-18",
+            pattern=r"^(gcc|g\+\+|clang(\+\+)?)(-\d+)?$",
+        ),
+    ] = ""
     standard: Annotated[
         str, _about("a version of C or C++", "c++17", pattern=r"^(c|gnu)(\+\+)?\d\w$")
     ] = ""
@@ -120,6 +128,9 @@ class CriterionKeys(Struct, forbid_unknown_fields=True):
         Literal["lenient", "exact"],
         _about("exact, or lenient to forgive line ends and trailing white space", "exact"),
     ] = "lenient"
+    tolerance: Annotated[
+        float, _about("how far a printed number may be off, from 0 to below 1", 0.001, ge=0, lt=1)
+    ] = 0
     forbid: Annotated[
         list[Name], _about("a list of names whose use scores this criterion 0", ["sorted", "sort"])
     ] = []

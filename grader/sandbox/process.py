@@ -58,7 +58,9 @@ class SandboxProcess:
         self.is_alive = True
         stdin_file, self._stdout, self._stderr = self._started.streams
         self._started.socket.settimeout(POLL_SECONDS)
-        self._watchdog = Watchdog(self._started, sandbox.workdir, can_fork)
+        self._watchdog = Watchdog(
+            self._started, sandbox.workdir, can_fork, sandbox.program.overhead_mb
+        )
         self.channel = Channel(self._started.socket, lambda: self._watchdog.poll(usage()))
         try:
             if stdin:
@@ -71,6 +73,12 @@ class SandboxProcess:
                 detail = f"the sandbox did not start ({reason or error})"
                 raise ProcessStopped("fault", detail) from error
             raise
+
+    def cpu_seconds(self) -> float:
+        """For a process whose messages do not report it."""
+        with contextlib.suppress(psutil.Error):
+            return sum(psutil.Process(self._started.pid).cpu_times()[:4])
+        return 0
 
     def open_files(self) -> set[str]:
         """Its files, pipes and sockets. It is empty if the process is gone, or outside Linux."""

@@ -20,10 +20,12 @@ _SPARE_BYTES = 16 * MEGABYTE  # The process also needs some memory for talking t
 
 
 class Watchdog:
-    def __init__(self, started: Started, workdir: Workdir, can_fork: bool) -> None:
+    def __init__(
+        self, started: Started, workdir: Workdir, can_fork: bool, overhead_mb: int
+    ) -> None:
         self._pid = started.pid
         self._outputs = started.streams[1:]
-        self._free_bytes = started.baseline_bytes + _SPARE_BYTES
+        self._free_bytes = started.baseline_bytes + _SPARE_BYTES + overhead_mb * MEGABYTE
         self._workdir = workdir
         self._can_fork = can_fork
         self._process: psutil.Process | None = None

@@ -33,7 +33,12 @@ _C_KEYWORDS = """auto bool break case catch char class const continue default de
     double else enum extern false float for goto if include int long namespace new nullptr operator
     private protected public return short signed sizeof static struct switch template this throw
     true try typedef typename union unsigned using virtual void while"""
+_JAVA_KEYWORDS = """abstract boolean break byte case catch char class continue default do double
+    else enum extends false final finally float for if implements import instanceof int interface
+    long new null package private protected public record return short static super switch this
+    throw throws true try var void while"""
 _SYNTAXES = {
+    "java": (_C, frozenset(_JAVA_KEYWORDS.split())),
     "python": (_PYTHON, frozenset(keyword.kwlist)),
     **dict.fromkeys(("c", "cpp"), (_C, frozenset(_C_KEYWORDS.split()))),
 }

@@ -3,6 +3,8 @@
 import pytest
 from support import checks_of, outcomes
 
+from grader.console.transcripts import find_difference
+
 HEAD = "from grader import *\ndef test_it():\n"
 
 
@@ -161,3 +163,22 @@ def test_may_crash_judges_what_was_printed_first(make):
     result = make(checks).grade("print('one')\n1 / 0")
     assert list(outcomes(result).values()) == ["passed", "crashed", "crashed"]
     assert [line.text for line in checks_of(result)["test_all"].trace] == ["1 / 0"]
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected", "is_near"),
+    [
+        ("Mean: 0.33333.", "Mean: 0.333.", True),
+        ("0.334", "0.333", True),
+        ("0.3341", "0.333", False),
+        ("2001 -0.0", "2e3 0", True),
+        ("-0.5", "0.5", False),
+        ("Sum: 0.333", "Mean: 0.333", False),
+        ("1 2", "1", False),
+        ("2028-01-01 v10001", "2027-01-01 v10001", False),
+        ("v10001", "v10000", False),
+        ("5", "1e999", False),
+    ],
+)
+def test_a_tolerance_is_absolute_or_relative_and_only_for_numbers(shown, expected, is_near):
+    assert (find_difference(shown, expected, False, tolerance=0.001) is None) == is_near

@@ -9,8 +9,8 @@ install_packages() {
   DEBIAN_FRONTEND=noninteractive apt-get install -y "$@"
 }
 
-if grep -q tree-sitter "$source/fairdeal/requirements.txt" && ! command -v g++ >/dev/null; then
-  install_packages g++
+if [ -s "$source/system-packages" ]; then
+  install_packages $(cat "$source/system-packages")
 fi
 
 tools="$source/tools"

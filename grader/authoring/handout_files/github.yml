@@ -13,7 +13,7 @@ jobs:
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
           python-version: "$python"
-      - name: Grade
+${on_github}      - name: Grade
         run: python .fairdeal --fail-under $points
       - name: Keep the report
         if: always()

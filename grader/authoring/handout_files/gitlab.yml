@@ -2,7 +2,7 @@ grade:
   image: python:$python
   timeout: 15 minutes
   script:
-    - python .fairdeal --fail-under $points --junit grade-report/junit.xml
+${on_gitlab}    - python .fairdeal --fail-under $points --junit grade-report/junit.xml
   artifacts:
     when: always
     paths:

@@ -51,8 +51,11 @@ def assert_transcript(
         raise TypeError(f"expected text, but got {type(actual).__name__}")
     if isinstance(actual, str):
         actual = str.__str__(actual)  # A student's subclass of str must not do the comparing.
+    session = find_session()
+    check = session.check if session else None
     if exact is None:
-        session = find_session()
-        exact = bool(session and session.check and session.check.exact)
-    if difference := find_difference(actual, expected, exact, part):
+        exact = bool(check and check.exact)
+    if difference := find_difference(
+        actual, expected, exact, part, check.tolerance if check else 0
+    ):
         raise TranscriptMismatch(difference)

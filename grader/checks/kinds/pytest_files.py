@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from grader.model.submission import Files
 from grader.rubric import Criterion, Problem
 from grader.text import shorten
 
-from .patterns import check_files, matches, normalised, why_no_match
+from .patterns import check_files, find_listed
 from .protocol import Finished, Group
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class PytestFiles:
         self._runtime = runtime
         self._can_import = can_import
         self._runner: PytestRunner | None = None
-        self._listed: dict[str, list[Check] | None] = {}  # None stands for a broken file.
+        self._listed: dict[str, list[Check] | str] = {}
 
     def close(self) -> None:
         if self._runner:
@@ -43,34 +44,22 @@ class PytestFiles:
         return self._runner
 
     def find(self, criterion: Criterion, files: Files) -> Iterator[Check | Problem]:
-        every_file = check_files(self._folder)
-        for written, line in criterion.patterns.items():
-            pattern = normalised(written)
-            sources = [file for file in every_file if matches(pattern.partition("::")[0], file)]
-            for source in sources:
-                if problem := self._list_once(source, files):
-                    yield Problem(line, problem)
-            listed = [self._listed[source] for source in sources]
-            available = [check for checks in listed for check in checks or ()]
-            found = [check for check in available if matches(pattern, check.id)]
-            yield from found
-            if not found and None not in listed:
-                why = why_no_match(pattern, every_file, available)
-                yield Problem(line, f'"{criterion.name}" lists "{written}", {why}')
+        others = self._runtime.frameworks.files if self._runtime.frameworks else []
+        list_file = partial(self._list_once, files=files)
+        return find_listed(criterion, check_files(self._folder), others, list_file)
 
-    def _list_once(self, source: str, files: Files) -> str:
-        """Gives what is wrong with the file, the first time."""
-        if source in self._listed:
-            return ""
-        self._listed[source] = None
-        try:
-            if self._can_import:
-                self._listed[source] = self.list_file(source, files)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            return _import_problem(source, error)
-        return ""
+    def _list_once(self, source: str, files: Files) -> list[Check] | str:
+        """See `ListFile`."""
+        if source not in self._listed:
+            self._listed[source] = ""
+            try:
+                if self._can_import:
+                    self._listed[source] = self.list_file(source, files)
+            except KeyboardInterrupt:
+                raise
+            except BaseException as error:
+                return _import_problem(source, error)
+        return self._listed[source]
 
     def list_file(self, file: str, files: Files) -> list[Check]:
         """Raises whatever importing the file raises."""

@@ -134,7 +134,8 @@ class Audience:
         return texts
 
     def _reaches(self, checks: list[Check]) -> list[Reach]:
-        return list(dict.fromkeys(reach_of(self._files, check) for check in checks))
+        in_python = (check for check in checks if check.kind != "framework")
+        return list(dict.fromkeys(reach_of(self._files, check) for check in in_python))
 
     def _texts_of(self, reaches: list[Reach]) -> set[str]:
         return {text for reach in reaches for text in texts_in(self._files, reach.statements)}
@@ -302,7 +303,7 @@ def _files_of(check: Check) -> list[str]:
 def inseparable(files: CheckFiles, checks: Iterable[Check], secrets: Iterable[Check]) -> set[Check]:
     """The checks that come from the same code as a secret: one function, or one loop."""
     functions, scopes = set(), set()
-    for secret in (each for each in secrets if not each.examples and not each.program):
+    for secret in (each for each in secrets if each.kind == "pytest"):
         scope, _, name = secret.function.rpartition("::")
         functions.add(secret.function)
         if not any(name in each.names for each in reach_of(files, secret).statements):

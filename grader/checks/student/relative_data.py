@@ -20,7 +20,7 @@ _START = re.compile(r"^(\./|/autograder/source/)")
 
 def may_use_relative_data(files: CheckFiles, check: Check) -> bool:
     """A quick test, which saves reading the checks closely."""
-    if check.kind == "case" or not _data_in(files):
+    if check.kind in ("case", "framework") or not _data_in(files):
         return False
     return not any(
         b"__file__" in files.source_of(it) for it in files.loaded_by_pytest(check.source)

@@ -42,6 +42,23 @@ class Together(Protocol):
         """The checks are of one file, and are all visible or all of the same hidden criteria."""
 
 
+class Frameworks(Protocol):
+    """The test files that are written in the work's own language, as for JUnit."""
+
+    files: list[str]  # By their path from the folder of checks.
+
+    def list_file(self, file: str) -> list[Check]:
+        """Raises ValueError if the file cannot be used, and UsageError if a tool is missing."""
+
+    def material_for(self, checks: list[Check]) -> tuple[Files, list[str]]:
+        """The code and the data files that these checks use, without any other test."""
+
+    def run(
+        self, session: StudentSession, checks: list[Check], limits: LimitsFor
+    ) -> Iterator[tuple[Check, CheckEvidence]]:
+        """The checks are of one file."""
+
+
 class Runtime(Protocol):
     """A language's sandboxes, which serve all the submissions of one assignment."""
 
@@ -49,6 +66,7 @@ class Runtime(Protocol):
     check_files: CheckFiles
     can_trace: bool
     together: Together | None  # None if checks cannot run in one process with this language.
+    frameworks: Frameworks | None = None
 
     @property
     def placeholders(self) -> Files:
@@ -58,6 +76,11 @@ class Runtime(Protocol):
     def tools(self) -> str:
         """Names any program besides Python that a result depends on, such as the compiler."""
         return ""
+
+    @property
+    def system_packages(self) -> list[str]:
+        """Debian's packages with the compiler and the frameworks, for a workflow to install."""
+        return []
 
     def prepare_check_file(self, tree: ast.Module) -> dict[str, Any]:
         """See `PrepareCheckFile`."""

@@ -13,6 +13,8 @@ from grader.model.submission import Files
 
 from .syntax import (
     CLASSES,
+    JAVA_CLASSES,
+    JAVA_VARIABLES,
     functions_in,
     included_by,
     line_of,
@@ -23,8 +25,15 @@ from .syntax import (
     walk,
 )
 
-_NOT_CODE = ("comment", "string_content", "character", "raw_string_content", "system_lib_string")
-_DECLARATIONS = ("declaration", "parameter_declaration", "field_declaration", "init_declarator")
+_NOT_CODE = (
+    "comment", "string_content", "character", "raw_string_content", "system_lib_string",
+    "line_comment", "block_comment", "string_fragment", "multiline_string_fragment",
+)  # fmt: skip
+_DECLARATIONS = (
+    "declaration", "parameter_declaration", "field_declaration", "init_declarator", *JAVA_VARIABLES,
+)  # fmt: skip
+# These run without being named, wherever their class is used.
+_IMPLICIT = re.compile(r"~.*|operator.*|toString|equals|hashCode|compareTo|iterator")
 _LITERAL = r'"(?:\\.|[^"\\])*"|/\*.*?\*/|//.*'
 
 
@@ -47,12 +56,18 @@ def find_offences(
             is_library = word not in own or text_of(node.parent).startswith("std::")
             if is_library and (word in forbidden or f"std.{word}" in forbidden):
                 offences.add(Offence(file, line_of(node), word))
-            elif word in forbidden and node.type == "field_identifier" and word in definitions:
+            elif word in forbidden and _is_member(node) and word in definitions:
                 # Only the compiler knows whether `items.sort()` is the student's own method.
                 offences.add(Offence(file, line_of(node), word, is_certain=False))
     for file in {file for file, _ in pending}:
         offences.update(_forbidden_headers(file, sources[file], forbidden))
     return sorted(offences)
+
+
+def _is_member(name: Node) -> bool:
+    """Whether it stands after a dot."""
+    before = name.prev_sibling
+    return name.type == "field_identifier" or (before is not None and before.type == ".")
 
 
 def _definitions(sources: Files) -> dict[str, list[tuple[str, Node]]]:
@@ -61,13 +76,12 @@ def _definitions(sources: Files) -> dict[str, list[tuple[str, Node]]]:
     for file, source in sources.items():
         for name, node in functions_in(file, source):
             owner, _, last = name.rpartition(".")
-            # A destructor or an operator runs without being named, wherever its class is used.
-            is_implicit = owner and last.startswith(("~", "operator"))
+            is_implicit = owner and _IMPLICIT.fullmatch(last)
             found.setdefault(owner if is_implicit else last, []).append((file, node))
         for node in walk(parse(file, source)):
             if node.type in ("preproc_def", "preproc_function_def"):
                 found.setdefault(text_of(node.child_by_field_name("name")), []).append((file, node))
-            elif node.type in CLASSES and node.child_by_field_name("body"):
+            elif node.type in (*CLASSES, *JAVA_CLASSES) and node.child_by_field_name("body"):
                 found.setdefault(text_of(node.child_by_field_name("name")), [])
     return found
 
@@ -89,6 +103,9 @@ def _words(top: Node) -> Iterator[tuple[str, Node]]:
             yield from (
                 (it, node) for it in re.findall(r"\w+", re.sub(_LITERAL, "", text_of(node)))
             )
+        elif node.type == "method_invocation" and (owner := node.child_by_field_name("object")):
+            name = node.child_by_field_name("name") or node
+            yield f"{text_of(owner).rpartition('.')[2]}.{text_of(name)}", name
         elif not node.children and node.type not in _NOT_CODE:
             yield text_of(node), node
 

@@ -35,13 +35,14 @@ def mutants_of(file: str, source: bytes, stub: bytes) -> Iterator[Mutant]:
 
 
 def _changes(node: Node, function: str) -> Iterator[str]:
-    text, operator = text_of(node), node.child_by_field_name("operator")
+    text = text_of(node)
+    operator = next((child for child in node.children if child.type in _SWAPS), None)
     is_operation = node.type in ("binary_expression", "assignment_expression", "update_expression")
-    if is_operation and operator and operator.type in _SWAPS:
+    if is_operation and operator:
         yield "".join(
             f" {_SWAPS[it.type]} " if it == operator else text_of(it) for it in node.children
         )
-    elif node.type == "number_literal" and text.isdigit():
+    elif node.type in ("number_literal", "decimal_integer_literal") and text.isdigit():
         is_exit_status = function == "main" and text_of(node.parent).startswith("return")
         if not is_exit_status:
             yield str(int(text) + 1)

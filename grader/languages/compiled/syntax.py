@@ -4,27 +4,35 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from importlib import import_module
 from pathlib import PurePosixPath
 
-import tree_sitter_c
-import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
 from grader.model.submission import Files
-from grader.model.suffixes import NATIVE_SUFFIXES
+from grader.model.suffixes import JAVA_SUFFIXES, NATIVE_SUFFIXES, syntax_of
 
 CLASSES = ("class_specifier", "struct_specifier")
+JAVA_CLASSES = (
+    "class_declaration",
+    "interface_declaration",
+    "enum_declaration",
+    "record_declaration",
+)
+JAVA_VARIABLES = ("variable_declarator", "formal_parameter", "enhanced_for_statement")
+_JAVA_METHODS = ("method_declaration", "constructor_declaration")
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
 
 
 @lru_cache(maxsize=64)
 def parse(file: str, source: bytes) -> Node:
-    grammar = tree_sitter_c if file.endswith(".c") else tree_sitter_cpp
+    grammar = import_module(f"tree_sitter_{syntax_of(file) or 'cpp'}")
     return Parser(Language(grammar.language())).parse(source).root_node
 
 
 def sources_in(files: Files) -> dict[str, bytes]:
-    return {name: source for name, source in files.items() if name.endswith(NATIVE_SUFFIXES)}
+    suffixes = (*NATIVE_SUFFIXES, *JAVA_SUFFIXES)
+    return {name: source for name, source in files.items() if name.endswith(suffixes)}
 
 
 def module_of(file: str) -> str:
@@ -55,7 +63,16 @@ def holds_line(node: Node, line: int) -> bool:
 
 def tokens_of(top: Node) -> list[str]:
     """They are equal for code that differs only in comments and layout."""
-    return [text_of(it).strip() for it in walk(top) if not it.children and it.type != "comment"]
+    return [text_of(it).strip() for it in walk(top) if not it.children and not is_comment(it)]
+
+
+def is_comment(node: Node) -> bool:
+    return node.type.endswith("comment")
+
+
+def words_in(top: Node) -> set[str]:
+    """The names that the code uses. Comments and strings are left out."""
+    return {text_of(it) for it in walk(top) if not it.children and it.type.endswith("identifier")}
 
 
 def inner_declarator(node: Node) -> Node | None:
@@ -68,6 +85,8 @@ def inner_declarator(node: Node) -> Node | None:
 def name_of(declaration: Node) -> str:
     """What a function, variable or parameter is called, such as "size" or "Stack::push"."""
     node: Node | None = declaration.child_by_field_name("declarator")
+    if node is None and declaration.type in (*JAVA_CLASSES, *_JAVA_METHODS, *JAVA_VARIABLES):
+        return text_of(declaration.child_by_field_name("name"))
     while node and node.type.endswith("declarator"):
         node = inner_declarator(node)
     return "".join(text_of(node).split())
@@ -82,6 +101,18 @@ def functions_in(file: str, source: bytes) -> Iterator[tuple[str, Node]]:
             if owner and owner.type in CLASSES:
                 prefix = f"{text_of(owner.child_by_field_name('name'))}."
             yield prefix + re.sub(r"(<.*>)?::", ".", name_of(node)), node
+        elif node.type in _JAVA_METHODS and node.child_by_field_name("body"):
+            yield ".".join([*classes_around(node)[-1:], name_of(node)]), node
+
+
+def classes_around(node: Node) -> list[str]:
+    """The names of the Java classes that hold it, from the outermost in."""
+    names = []
+    while node.parent:
+        node = node.parent
+        if node.type in JAVA_CLASSES:
+            names.append(name_of(node))
+    return names[::-1]
 
 
 def globals_in(file: str, source: bytes) -> Iterator[str]:
@@ -109,11 +140,33 @@ def outer_words(file: str, source: bytes) -> Iterator[str]:
 
 
 def included_by(file: str, files: Files) -> list[str]:
-    """The file itself, and each of `files` that it includes, directly or not."""
+    """The file itself, and each of `files` that it includes or names, directly or not."""
     found = [file]
     for name in found:
-        for written in _INCLUDE.findall(files.get(name, b"")):
-            path = posixpath.join(posixpath.dirname(name), written.decode(errors="replace"))
-            if (path := posixpath.normpath(path)) in files and path not in found:
-                found.append(path)
+        found += [it for it in dict.fromkeys(used_by(name, files)) if it not in found]
     return found
+
+
+def used_by(file: str, files: Files) -> Iterator[str]:
+    if file.endswith(JAVA_SUFFIXES):
+        yield from _named_by(file, {it: files[it] for it in files if it.endswith(JAVA_SUFFIXES)})
+    for written in _INCLUDE.findall(files.get(file, b"")):
+        path = posixpath.join(posixpath.dirname(file), written.decode(errors="replace"))
+        if (path := posixpath.normpath(path)) in files:
+            yield path
+
+
+def _named_by(file: str, files: Files) -> Iterator[str]:
+    """A class is looked for inside other files only if no file has its name."""
+    top = parse(file, files.get(file, b""))
+    words = words_in(top) - {name_of(it) for it in walk(top) if it.type in JAVA_CLASSES}
+    yield from (it for it in files if module_of(it) in words)
+    words -= set(map(module_of, files))
+    yield from (it for it in files if words.intersection(classes_in(it, files[it])))
+
+
+def classes_in(file: str, source: bytes) -> list[str]:
+    """The classes at the top level of a Java file."""
+    kinds = (*JAVA_CLASSES, "annotation_type_declaration")
+    nodes = (it for it in parse(file, source).children if it.type in kinds)
+    return [text_of(it.child_by_field_name("name")) for it in nodes]

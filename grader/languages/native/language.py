@@ -1,55 +1,21 @@
 """C and C++'s implementation of `Language`."""
 
-from collections.abc import Collection, Iterable, Sequence
-
 from grader.checks.student.runtime import Runtime
-from grader.languages.compiled.forbid import find_offences
-from grader.languages.compiled.mutants import mutants_of
-from grader.languages.compiled.syntax import functions_in, parse, text_of, tokens_of
-from grader.languages.protocol import Explainer, Mutant, Setup
-from grader.model.evidence import CheckEvidence, Offence
+from grader.languages.compiled.language import CompiledLanguage
+from grader.languages.protocol import Explainer, Setup
 from grader.model.submission import Files
 from grader.model.suffixes import NATIVE_SUFFIXES
-from grader.text import decode, read_bytes_as_text
 
 from .runtime import NativeRuntime
 from .source.explainer import NativeExplainer
 
 
-class Native:
+class Native(CompiledLanguage):
     name = "C or C++"
-
-    def is_source(self, file: str) -> bool:
-        return file.endswith(NATIVE_SUFFIXES)
-
-    def read_source(self, file: str, data: bytes) -> tuple[bytes, str | None]:
-        encoding = read_bytes_as_text(data).encoding
-        return decode(data).encode(errors="replace"), None if encoding == "utf_8" else encoding
-
-    def is_same_code(self, one: bytes, other: bytes) -> bool:
-        return one == other or tokens_of(parse("", one)) == tokens_of(parse("", other))
+    suffixes = NATIVE_SUFFIXES
 
     def start(self, setup: Setup) -> Runtime:
         return NativeRuntime(setup)
 
-    def find_forbidden(
-        self, files: Files, forbidden: Collection[str], checks: Sequence[CheckEvidence]
-    ) -> list[Offence]:
-        used = {
-            part
-            for check in checks
-            for _, name in check.reached.definitions
-            for part in name.split(".")
-        }
-        programs = {program for check in checks for program in check.reached.programs}
-        return find_offences(files, forbidden, used, programs)
-
     def explainer(self, files: Files, stubs: Files, reference: Files) -> Explainer:
         return NativeExplainer(files, stubs, reference)
-
-    def functions_in(self, file: str, source: bytes) -> Iterable[tuple[str, str, str]]:
-        for name, node in functions_in(file, source):
-            yield name, text_of(node), text_of(node.child_by_field_name("body"))[1:-1]
-
-    def mutants(self, file: str, source: bytes, stub: bytes) -> Iterable[Mutant]:
-        return mutants_of(file, source, stub)

@@ -10,18 +10,18 @@ from grader.checks.source.statements import CheckFiles
 from grader.checks.student.protocol import StudentCode
 from grader.checks.student.runtime import Runtime
 from grader.checks.student.session import StudentSession
-from grader.errors import UsageError
 from grader.languages.compiled.syntax import module_of, sources_in
+from grader.languages.compiled.tools import require_linux
 from grader.languages.native.running.binary_sandbox import BinarySandbox
 from grader.languages.protocol import Setup
 from grader.model.check import Check
 from grader.model.submission import Files
-from grader.sandbox.sandbox import can_fork
 
 from .building.cache import Builds
 from .building.toolchain import Toolchain
 from .calling.adapters import adapters_for
 from .calling.declarations import Declarations
+from .frameworks.suite import NativeSuite
 from .running.code import NativeCode
 
 
@@ -31,11 +31,7 @@ class NativeRuntime(Runtime):
 
     def __init__(self, setup: Setup) -> None:
         """Raises UsageError if this machine cannot build the assignment."""
-        if not can_fork():
-            raise UsageError(
-                "C and C++ can be graded only on Linux. On Windows, use WSL. On macOS, use a "
-                "container or a virtual machine, or push your work and read the result there."
-            )
+        require_linux("C and C++")
         self.setup = setup
         self.check_files = CheckFiles(setup.checks, {})
         checks = self.check_files.sources.values()
@@ -44,7 +40,8 @@ class NativeRuntime(Runtime):
         self.modules = stems.intersection(name for it in checks for name in imported_names(it))
         self.declarations = Declarations(setup.template, setup.reference or {})
         self.adapters = adapters_for(self.declarations, self._words if self.modules else ())
-        self.toolchain = Toolchain(setup)
+        self.frameworks = self._suite = NativeSuite(self, self.check_files)
+        self.toolchain = Toolchain(setup, self._suite.files)
         self.binaries = BinarySandbox(setup, self.toolchain)
         self.sandboxes = [self.binaries.sandbox, self.toolchain.tools.sandbox]
         try:
@@ -67,6 +64,11 @@ class NativeRuntime(Runtime):
     @property
     def tools(self) -> str:
         return self.toolchain.identity
+
+    @property
+    def system_packages(self) -> list[str]:
+        compiler = self.setup.build.compiler.replace("clang++", "clang").replace("gcc", "g++")
+        return [compiler or "g++", *self._suite.system_packages]
 
     @property
     def placeholders(self) -> Files:

@@ -44,7 +44,7 @@ def plan_confinement(limits: Limits, config: dict[str, Any]) -> Confinement:
         return Confinement(steps, {})
     with open("/proc/self/statm") as usage:  # The memory in use by now is not the student's.
         in_use = int(usage.read().split()[0]) * resource.getpagesize()
-    if not config["is_sanitized"]:  # If it is, only the watchdog keeps the limit on memory.
+    if not config["reserves_addresses"]:  # If it does, only the watchdog keeps the limit on memory.
         address_space = in_use + (limits.memory_mb + 8) * MEGABYTE
         steps.append(partial(_limit, resource.RLIMIT_AS, address_space))
     libc.forbid_new_privileges()
@@ -53,7 +53,9 @@ def plan_confinement(limits: Limits, config: dict[str, Any]) -> Confinement:
         abi = min(abi, int(mode.removeprefix("landlock-")))
     readable = config["path"] + config["readable"]
     files = (
-        landlock.prepare(abi, readable, config["secrets"], config["is_sanitized"]) if abi else []
+        landlock.prepare(abi, readable, config["secrets"], config["reserves_addresses"])
+        if abi
+        else []
     )
     if files and not _blocks(files, lambda: os.listdir("/")):
         abi, files = 0, []

@@ -36,8 +36,9 @@ class ChildProgram(NamedTuple):
     crash_pattern: str
     may_start_processes: bool = False
     readable: tuple[str, ...] = ()  # Files and folders beyond the interpreter's own.
-    # A sanitizer reserves terabytes of addresses, and reads the map of its own process's memory.
-    is_sanitized: bool = False
+    # A sanitizer or a JVM reserves far more than it uses, and reads the map of its own memory.
+    reserves_addresses: bool = False
+    overhead_mb: int = 0  # What its runtime needs beyond the student's limit on memory.
 
 
 class Started(NamedTuple):
@@ -78,7 +79,7 @@ class Interpreter:
             "path": search_path(),
             "readable": program.readable,
             "may_start_processes": program.may_start_processes,
-            "is_sanitized": program.is_sanitized,
+            "reserves_addresses": program.reserves_addresses,
             "folder": str(folder),
         }
         inherited = [name for name in ("SYSTEMROOT", "LD_LIBRARY_PATH") if name in os.environ]

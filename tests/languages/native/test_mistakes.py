@@ -50,7 +50,7 @@ OVERRUN = {"work.c": "int f(int a[]) {\n int sum;\n for (int i = 0; i <= 1; i++)
 
 
 @pytest.mark.parametrize(
-    ("sanitize", "score", "notes"), [("fail", 0, 1), ("warn", 10, 2), ("off", 10, 1)]
+    ("sanitize", "score", "notes"), [("fail", 0, 1), ("warn", 10, 2), ("off", 10, 0)]
 )
 def test_the_rubric_says_what_a_finding_costs(make, sanitize, score, notes):
     checks = "from work import f\ndef test_it(): assert f([1]) == 1"

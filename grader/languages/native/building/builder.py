@@ -8,7 +8,7 @@ from grader.languages.compiled.syntax import included_by, module_of
 from grader.languages.compiled.tools import Run
 from grader.languages.native.calling.adapters import MARK, Adapter
 from grader.languages.protocol import Setup
-from grader.model.evidence import AbortReason
+from grader.model.evidence import AbortReason, Unset
 from grader.model.submission import Files
 from grader.model.suffixes import HEADER_SUFFIXES
 
@@ -31,7 +31,26 @@ class Build:
     modules: dict[str, Binary] = field(default_factory=dict)
     adapters: set[int] = field(default_factory=set)  # Those that compiled.
     warnings: list[str] = field(default_factory=list)
+    unset: list[Unset] = field(default_factory=list)
     failure: AbortReason | None = None  # This stands for every program and module.
+
+
+def source_files(setup: Setup, files: Files) -> list[str]:
+    """A further file of the student's counts only if its header is included somewhere."""
+    provided = set(setup.expected_files) - set(setup.wanted)
+    listed = setup.build.sources or sorted(provided)
+    present = syntax.sources_in(files)
+    sources = [file for file in present if not file.endswith(HEADER_SUFFIXES)]
+    found = [file for file in (*listed, *setup.wanted) if file in sources]
+    for file in (*found, *setup.wanted):
+        pending = [file]
+        for each in pending:
+            stems = {name.rpartition(".")[0] for name in included_by(each, present)}
+            new = [it for it in sources if it.rpartition(".")[0] in stems and it not in found]
+            new = [it for it in new if it not in provided and not syntax.has_main(it, files[it])]
+            found += new
+            pending += new
+    return found
 
 
 class Builder:
@@ -41,7 +60,7 @@ class Builder:
         self._files = files
         self._provided = set(setup.expected_files) - set(setup.wanted)
         self._compiler = Compiler(toolchain, run, files, set(files) - self._provided)
-        self._units = {file: Unit(file, []) for file in self._source_files()}
+        self._units = {file: Unit(file, []) for file in source_files(setup, files)}
         sources = syntax.sources_in(files).items()
         self._global_names = {name for each in sources for name in syntax.globals_in(*each)}
         self._binaries: dict[tuple[str, ...], Binary] = {}
@@ -53,6 +72,7 @@ class Builder:
             guests = [it for it in hosts if hosts[it] is unit and not self._is_own_file(it, unit)]
             self._compiler.compile(unit, f"fairdeal-{number}.o", may_lose_functions=bool(guests))
             build.warnings += unit.warnings
+            build.unset += unit.unset
             build.adapters.update(each.number for each in unit.adapters)
         build.warnings = list(dict.fromkeys(build.warnings))[:_MAX_WARNINGS]
         for module, unit in hosts.items():
@@ -61,22 +81,6 @@ class Builder:
             if not file.endswith(HEADER_SUFFIXES):
                 build.programs[file] = self._program(unit)
         return build
-
-    def _source_files(self) -> list[str]:
-        """A further file of the student's counts only if its header is included somewhere."""
-        listed = self._setup.build.sources or sorted(self._provided)
-        present = syntax.sources_in(self._files)
-        sources = [file for file in present if not file.endswith(HEADER_SUFFIXES)]
-        found = [file for file in (*listed, *self._setup.wanted) if file in sources]
-        for file in (*found, *self._setup.wanted):
-            pending = [file]
-            for each in pending:
-                stems = {name.rpartition(".")[0] for name in included_by(each, present)}
-                new = [it for it in sources if it.rpartition(".")[0] in stems and it not in found]
-                new = [it for it in new if it not in self._provided and not self._has_main(it)]
-                found += new
-                pending += new
-        return found
 
     def _has_main(self, file: str) -> bool:
         return syntax.has_main(file, self._files[file])

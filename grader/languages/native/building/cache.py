@@ -9,7 +9,7 @@ import msgspec
 
 from grader.files import write_whole
 from grader.languages.compiled.syntax import included_by, sources_in
-from grader.languages.compiled.tools import LIMITS
+from grader.languages.compiled.tools import why_stopped
 from grader.languages.native.calling.adapters import Adapter
 from grader.languages.protocol import Setup
 from grader.model.evidence import AbortReason
@@ -19,11 +19,6 @@ from grader.sandbox.errors import ProcessStopped
 
 from .builder import Build, Builder
 from .toolchain import Toolchain
-
-_TOO_MUCH = (
-    "the compiler ran out of {}. Does a template or a macro use itself without end, or does "
-    "an `#include` name something that is no source file"
-)
 
 
 class Builds:
@@ -35,7 +30,7 @@ class Builds:
         self._root.mkdir(mode=0o700)
 
     def folder_of(self, files: Files) -> Path:
-        digest = hashlib.sha256(ascii(sorted(_inputs(files).items())).encode())
+        digest = hashlib.sha256(ascii(sorted(inputs_of(files).items())).encode())
         return self._root / digest.hexdigest()
 
     def of(self, files: Files) -> Build:
@@ -49,9 +44,9 @@ class Builds:
                 shutil.rmtree(old)
         folder.mkdir(exist_ok=True)
         try:
-            build = self._build(_inputs(files), folder)
+            build = self._build(inputs_of(files), folder)
         except ProcessStopped as stop:
-            build = Build(failure=_reason_for(stop))
+            build = Build(failure=why_stopped(stop))
         except OSError as error:
             build = Build(failure=AbortReason("fault", f"the build failed ({error.strerror})"))
         if not (build.failure and build.failure.cause == "fault"):
@@ -83,16 +78,7 @@ class Builds:
         return [Place(file, int(line), function) for function, file, line in reversed(found)]
 
 
-def _inputs(files: Files) -> dict[str, bytes]:
+def inputs_of(files: Files) -> dict[str, bytes]:
     """Only source files go in. The compiler would prefer a stale `.gch` to its header."""
     names = {name for file in sources_in(files) for name in included_by(file, files)}
     return {name: content for name, content in files.items() if name in names}
-
-
-def _reason_for(stop: ProcessStopped) -> AbortReason:
-    if stop.cause in ("memory", "output", "disk"):
-        what = "memory" if stop.cause == "memory" else "room for its output"
-        return AbortReason("compile", _TOO_MUCH.format(what), importing="?")
-    if stop.cause in ("cpu", "wall"):  # Honest code can be slow to compile on a slow machine.
-        return AbortReason("fault", f"compiling took over {LIMITS.cpu_seconds} seconds")
-    return AbortReason("fault", stop.detail or f"the compiler was stopped ({stop.cause})")

@@ -43,7 +43,9 @@ def read_diagnostics(output: str) -> list[Diagnostic]:
             context.append(line)
         else:
             found[-1].lines.append(line)
-            found[-1].places += _places([line]) if "requested here" in line else []
+            found[-1].places += (
+                _places([line]) if re.search("requested here|expansion of", line) else []
+            )
     return found
 
 

@@ -30,7 +30,7 @@ union word { long integer; double real; };
 
 static int line = -1;
 static char mode; /* It is 'c' to serve calls, 't' for typed input, or 'p' for piped input. */
-static int only_warns, has_fixed_time;
+static int only_warns, has_fixed_time, is_test;
 static long fixed_time, own_pid;
 static char *stack_start;
 
@@ -94,6 +94,19 @@ static void print_finding(const char *label, const char *kind, const char *detai
     syscall(SYS_write, 2, text, size);
 }
 
+/* Say where the memory at this address was allocated. */
+WEAK size_t __asan_get_alloc_stack(void *, void **, size_t, int *);
+void fairdeal_print_allocation(const char *label, const char *kind, void *memory) {
+    static struct stack stack;
+    void *frames[12];
+    int thread;
+    size_t count = __asan_get_alloc_stack(memory, frames, 12, &thread), at;
+    for (at = stack.count = 0; at < count; at++)
+        if ((char *) frames[at] >= __executable_start && (char *) frames[at] < etext)
+            stack.frames[stack.count++] = (unsigned long) frames[at];
+    print_finding(label, kind, "", &stack);
+}
+
 static void report(int is_fatal, const char *kind, const char *detail) {
     static int warnings, is_reporting;
     static struct stack stack;
@@ -131,12 +144,12 @@ WEAK int __asan_address_is_poisoned(const void *);
 WEAK void __sanitizer_set_report_fd(void *);
 WEAK void __ubsan_get_current_report_data(const char **, const char **, const char **, unsigned *, unsigned *, char **);
 
-/* The environment cannot set these, since the sanitizer reads that from /proc. Leaks are not
- * looked for, because that needs ptrace. */
+/* The environment cannot set these, since the sanitizer reads that from /proc. Its search for
+ * leaks needs ptrace, so frameworks/testing.c has its own. */
 const char *__asan_default_options(void) {
     return "detect_leaks=0:symbolize=0:halt_on_error=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:"
-           "use_sigaltstack=0:quarantine_size_mb=16:malloc_fill_byte=0:max_malloc_fill_size=1000000000:"
-           "malloc_context_size=0:detect_odr_violation=0:max_allocation_size_mb=4096";
+           "use_sigaltstack=0:quarantine_size_mb=16:max_malloc_fill_size=1000000000:malloc_fill_byte=" UNSET_MEMORY
+           ":malloc_context_size=12:detect_odr_violation=0:max_allocation_size_mb=4096";
 }
 
 void __asan_on_error(void) {
@@ -146,6 +159,8 @@ void __asan_on_error(void) {
     else if (address && !__asan_address_is_poisoned(address + 8)) side = "before";
     snprintf(detail, sizeof detail, "%s %s %s", __asan_get_report_description(),
              __asan_get_report_access_type() ? "write" : "read", side);
+    if (address && !only_warns && detail[0] == 'd') /* Only "double-free" begins so. */
+        fairdeal_print_allocation("note", "allocated", address);
     report(!only_warns, "address", detail);
 }
 
@@ -258,9 +273,11 @@ static struct stack thrown_from;
 
 /* The stack is gone by the time that an exception is caught, so it is noted here. */
 void *__cxa_allocate_exception(size_t size) noexcept {
+    static int throws;
     static void *real = dlsym(RTLD_NEXT, "__cxa_allocate_exception");
     thrown_from.count = 0;
-    if (mode == 'c') _Unwind_Backtrace(add_frame, &thrown_from);
+    if (mode == 'c' || (is_test && throws++ < 200)) _Unwind_Backtrace(add_frame, &thrown_from);
+    if (is_test && thrown_from.count) print_finding("note", "thrown", "", &thrown_from);
     return ((void *(*)(size_t)) real)(size);
 }
 
@@ -299,7 +316,12 @@ static long call(void (*adapter)(void)) { return adapter(), RETURNED; }
 WEAK int __real_main(int, char **, char **);
 
 int __wrap_main(int count, char **arguments, char **variables) {
-    if (mode != 'c') return __real_main(count, arguments, variables);
+    if (mode != 'c') {
+        long status = __real_main(count, arguments, variables);
+        /* A call of `exit` does not come by here, so it cannot pass for the framework's verdict. */
+        if (is_test) send_message(RETURNED, &status, 1);
+        return status;
+    }
     for (;;) {
         long kind;
         receive_message(incoming);
@@ -309,9 +331,13 @@ int __wrap_main(int count, char **arguments, char **variables) {
     }
 }
 
+WEAK void fairdeal_report_leaks(void);
+
 static void on_end(int status, void *unused) {
     long word = status & 255;
-    if (syscall(SYS_getpid) == own_pid) send_message(EXITED, &word, 1);
+    if (syscall(SYS_getpid) != own_pid) return;
+    if (fairdeal_report_leaks) fairdeal_report_leaks();
+    send_message(EXITED, &word, 1);
 }
 
 static const char *variable(char **variables, const char *start) {
@@ -334,6 +360,7 @@ static void start(int count, char **arguments, char **variables) {
     line = strtol(variable(variables, "FAIRDEAL_SOCKET="), 0, 10);
     mode = *variable(variables, "FAIRDEAL_MODE=");
     only_warns = variable(variables, "FAIRDEAL_SANITIZE=warn") != 0;
+    is_test = variable(variables, "FAIRDEAL_TEST=") != 0;
     if (seed) has_fixed_time = 1, fixed_time = strtol(seed, 0, 10);
     own_pid = syscall(SYS_getpid), stack_start = (char *) arguments;
     action.sa_sigaction = on_signal, action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;

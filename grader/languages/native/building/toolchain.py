@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import re
 import shlex
 import shutil
 from collections.abc import Callable, Collection
@@ -13,13 +14,14 @@ import psutil
 
 from grader.errors import UsageError
 from grader.files import write_whole
-from grader.languages.compiled.tools import Run, Tools
+from grader.languages.compiled.tools import Run, Tools, folders_of
 from grader.languages.protocol import Setup
 from grader.sandbox.errors import ProcessStopped
 from grader.sandbox.process import require_start
 from grader.text import shorten
 
 _SUPPORT = Path(__file__).with_name("support.c")
+_HEADERS = ("/usr/include", "/usr/local/include")
 _WRAPPED = ("time", "read", "freopen", "_ZNSt8ios_base15sync_with_stdioEb")
 # More of -fsanitize=undefined makes g++ 12 miscompile right code, such as `(c ? a : b)[i / 2] = x`.
 _SANITIZERS = {
@@ -27,9 +29,20 @@ _SANITIZERS = {
     "warn": ["-fsanitize=address", "-fsanitize-recover=address"],
 }
 # Real programs often pass because an unset variable happens to be 0. A verdict must not be luck.
-_ZERO_VARIABLES = "-ftrivial-auto-var-init=zero"
+_UNSET_VARIABLES = {
+    "fail": "-ftrivial-auto-var-init=pattern",
+    "warn": "-ftrivial-auto-var-init=zero",
+}
+_UNSET_MEMORY = {"fail": 0xFE, "warn": 0}
 # Older versions of addr2line name the wrong file with DWARF 5.
-_ALWAYS = ["-gdwarf-4", "-g1", "-fno-pie", "-Wuninitialized", "-Wreturn-type"]
+_ALWAYS = [
+    "-gdwarf-4",
+    "-g1",
+    "-fno-pie",
+    "-fno-omit-frame-pointer",
+    "-Wuninitialized",
+    "-Wreturn-type",
+]
 
 
 class _Abilities(msgspec.Struct):
@@ -42,7 +55,18 @@ class _Abilities(msgspec.Struct):
     version: str = ""
 
 
-def _find_compiler(is_cpp: bool) -> list[str]:
+def _find_compiler(is_cpp: bool, wanted: str) -> list[str]:
+    """`wanted` is the rubric's choice, which comes before the environment's."""
+    if wanted:
+        family = r"clang(\+\+)?" if "clang" in wanted else r"g(cc|\+\+)"
+        driver = ("clang", "clang++") if "clang" in wanted else ("gcc", "g++")
+        name = re.sub(family, driver[is_cpp], wanted)
+        if path := shutil.which(name):
+            return [os.path.abspath(path)]
+        raise UsageError(
+            f"The rubric asks for the compiler {name}, which was not found. Install it, as with "
+            f"`sudo apt install {wanted}`. Nothing was graded."
+        )
     variable, names = ("CXX", ("g++", "clang++")) if is_cpp else ("CC", ("gcc", "clang"))
     chosen = shlex.split(os.environ.get(variable, ""))
     commands = [chosen] if chosen else [[name] for name in names]
@@ -57,16 +81,16 @@ def _find_compiler(is_cpp: bool) -> list[str]:
 
 
 class Toolchain:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, test_files: Collection[str]) -> None:
         """Raises UsageError if there is no compiler."""
-        self._options = setup.build
-        suffixes = {Path(file).suffix for file in setup.expected_files}
+        self.options = setup.build
+        suffixes = {Path(file).suffix for file in (*setup.expected_files, *test_files)}
         standard = setup.build.standard
         is_c = ".c" in suffixes or (standard and "++" not in standard)
         self.is_cpp = bool(suffixes & {".cpp", ".cc", ".hpp"}) or not is_c
-        self.compiler = _find_compiler(self.is_cpp)
-        self.tools = Tools(setup, self.compiler[0])
-        self._cache = setup.checks / "__pycache__"
+        self.compiler = _find_compiler(self.is_cpp, setup.build.compiler)
+        self.tools = Tools(setup, self.compiler[0], (*_HEADERS, *folders_of(self.compiler[0])))
+        self.cache = setup.checks / "__pycache__"
         self._abilities = _Abilities([], [], [], b"")
 
     def tool(self, name: str) -> str | None:
@@ -83,28 +107,34 @@ class Toolchain:
 
     @property
     def lacks_sanitizers(self) -> bool:
-        return self._options.sanitize != "off" and not self._abilities.sanitizers
+        return self.options.sanitize != "off" and not self._abilities.sanitizers
 
     @property
     def has_strict_flags(self) -> bool:
-        return any("error" in flag for flag in self._options.flags)
+        return any("error" in flag for flag in self.options.flags)
 
     def is_cpp_file(self, file: str) -> bool:
         return self.is_cpp and not file.endswith(".c")
 
     def _start(self, file: str) -> list[str]:
-        is_cpp, standard = self.is_cpp_file(file), self._options.standard
+        is_cpp, standard = self.is_cpp_file(file), self.options.standard
         version = [f"-std={standard}"] if standard and ("++" in standard) == is_cpp else []
         return [*self.compiler, "-x", "c++" if is_cpp else "c", *version, f"./{file}"]
 
     def judge(self, file: str) -> list[str]:
         """Compile as the course does, only to hear what the compiler says."""
-        return [*self._start(file), *self._options.flags, "-S", "-o", os.devnull]
+        return [*self._start(file), *self.options.flags, "-S", "-o", os.devnull]
 
     def compile(self, file: str, target: str) -> list[str]:
-        lenient = [flag for flag in self._options.flags if "error" not in flag and flag != "-w"]
+        lenient = [flag for flag in self.options.flags if "error" not in flag and flag != "-w"]
         ours = [*_ALWAYS, *self._abilities.flags, *self._abilities.sanitizers]
         return [*self._start(file), *ours, *lenient, "-pipe", "-c", "-o", target]
+
+    def compile_plainly(self, file: str, target: str) -> list[str]:
+        """For code that is not the student's, and that takes long to compile."""
+        settings = [flag for flag in self.options.flags if flag.startswith("-D")]
+        start = self._start(file) if self.is_cpp_file(file) else [*self.compiler, "-x", "c", file]
+        return [*start, *settings, "-fno-pie", "-c", "-o", target]
 
     def link(self, objects: list[str], target: str, own_names: Collection[str] = ()) -> list[str]:
         """A function of the student's that is named like the library's must not be wrapped."""
@@ -112,9 +142,7 @@ class Toolchain:
             f"-Wl,--wrap={it}" for it in ("main", *_WRAPPED) if it == "main" or it not in own_names
         ]
         ours = [*self._abilities.linker, *self._abilities.sanitizers, "-no-pie", *wraps]
-        theirs = [
-            it for it in self._options.flags if it.startswith(("-l", "-L", "-Wl", "-pthread"))
-        ]
+        theirs = [it for it in self.options.flags if it.startswith(("-l", "-L", "-Wl", "-pthread"))]
         return [*self.compiler, "support.o", *objects, *ours, *theirs, "-lm", "-o", target]
 
     def prepare(self, can_start: Callable[[Path], bool]) -> None:
@@ -123,7 +151,7 @@ class Toolchain:
         setting = (
             self.compiler,
             status.st_mtime_ns,
-            self._options,
+            self.options,
             self.is_cpp,
             os.uname(),
             psutil.Process().rlimit(psutil.RLIMIT_AS),  # Sanitizers need much address space.
@@ -131,7 +159,7 @@ class Toolchain:
         key = hashlib.sha256(
             repr(setting).encode() + _SUPPORT.read_bytes() + Path(__file__).read_bytes()
         )
-        path = self._cache / f"compiler-{key.hexdigest()[:16]}"
+        path = self.cache / f"compiler-{key.hexdigest()[:16]}"
         with contextlib.suppress(OSError, msgspec.DecodeError):
             self._abilities = msgspec.msgpack.decode(path.read_bytes(), type=_Abilities)
             return
@@ -153,17 +181,14 @@ class Toolchain:
         _require(run(self.judge("trial.h")), 'Check "build" in the rubric.')
         found.version = run([*self.compiler, "--version"])[1]
         is_clang = "clang" in found.version
-        # gcc needs -Og to notice most unset variables. clang notices them without optimising.
-        found.flags = (
-            ["-Wsometimes-uninitialized"] if is_clang else ["-Og", "-Wmaybe-uninitialized"]
-        )
-        if run([*self.judge("trial.h"), _ZERO_VARIABLES])[0] == 0:
-            found.flags.append(_ZERO_VARIABLES)
+        found.flags = self._flags_for_unset_variables(run, is_clang)
+        fill = _UNSET_MEMORY.get(self.options.sanitize, 0)
         language = "c++" if self.is_cpp else "c"
         command = [
             *self.compiler,
             "-x",
             language,
+            f'-DUNSET_MEMORY="{fill}"',
             "-O1",
             "-fno-builtin",
             "-fno-pie",
@@ -172,10 +197,10 @@ class Toolchain:
         ]
         _require(run(command), "Install the C and C++ libraries' headers.")
         found.support = (self.tools.folder / "support.o").read_bytes()
-        sanitizers = _SANITIZERS.get(self._options.sanitize, [])
+        sanitizers = _SANITIZERS.get(self.options.sanitize, [])
         if sanitizers and not is_clang:
             sanitizers = [*sanitizers, "-ftrapv"]
-        if self._options.sanitize == "fail":
+        if self.options.sanitize == "fail":
             overflow = ["-fsanitize=signed-integer-overflow"] if is_clang else []
             sanitizers = [*overflow, *sanitizers, "-D_GLIBCXX_ASSERTIONS"]
         for found.sanitizers in (sanitizers, []):
@@ -185,6 +210,15 @@ class Toolchain:
                 if outcome[0] == 0 and can_start(self.tools.folder / "trial"):
                     return
         _require((1, outcome[1] or "Its programs do not start."), "Try another in CC and CXX.")
+
+    def _flags_for_unset_variables(self, run: Run, is_clang: bool) -> list[str]:
+        """Without sanitizers, the code is built as the course would build it."""
+        filling = _UNSET_VARIABLES.get(self.options.sanitize)
+        if filling is None:
+            return []
+        # gcc needs -Og to notice most unset variables. clang notices them without optimising.
+        flags = ["-Wsometimes-uninitialized"] if is_clang else ["-Og", "-Wmaybe-uninitialized"]
+        return [*flags, filling] if run([*self.judge("trial.h"), filling])[0] == 0 else flags
 
 
 def _require(outcome: tuple[int, str], fix: str) -> None:

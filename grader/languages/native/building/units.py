@@ -1,13 +1,14 @@
 """Compile one source file with its adapters. What does not compile costs as little as it can."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from grader.languages.compiled import syntax
 from grader.languages.compiled.tools import Run
 from grader.languages.native.calling.adapters import MARK, Adapter, source_of
 from grader.languages.native.source.compile_errors import in_plain_words
-from grader.model.evidence import AbortReason
+from grader.model.evidence import AbortReason, Unset
 from grader.model.submission import Files
 from grader.sandbox.errors import ProcessStopped
 from grader.text import shorten
@@ -16,6 +17,7 @@ from .diagnostics import Diagnostic, read_diagnostics
 from .toolchain import Toolchain
 
 _MAX_OUTPUT = 4000
+_UNSET = r"(\w+)(?:\[\w*\])?' (?:is|may be) (?:used )?uninitialized"
 _OUT_OF_MEMORY = r"out of memory|memory exhausted|Cannot allocate memory"
 
 
@@ -27,6 +29,7 @@ class Unit:
     # If there is an object too, the functions that hold this error have been left out of it.
     error: AbortReason | None = None
     warnings: list[str] = field(default_factory=list)
+    unset: list[Unset] = field(default_factory=list)
 
 
 class Compiler:
@@ -37,7 +40,9 @@ class Compiler:
         self._files = files
         self._own = own
 
-    def compile(self, unit: Unit, target: str, may_lose_functions: bool) -> None:
+    def compile(
+        self, unit: Unit, target: str, may_lose_functions: bool, flags: Sequence[str] = ()
+    ) -> None:
         """Fills in the unit. Raises ProcessStopped."""
         toolchain, source = self._toolchain, self._files[unit.file]
         if toolchain.has_strict_flags:
@@ -48,11 +53,12 @@ class Compiler:
         while True:
             adapters = source_of(unit.adapters, toolchain.is_cpp_file(unit.file))
             toolchain.tools.write(unit.file, source + adapters)
-            status, output = self.run(toolchain.compile(unit.file, target))
+            status, output = self.run([*toolchain.compile(unit.file, target), *flags])
             toolchain.tools.write(unit.file, self._files[unit.file])
             errors = self.errors_of(status, output)
             if not errors:
-                unit.object, unit.warnings = target, self._warnings(output)
+                unit.object, unit.warnings = target, self.warnings_in(output)
+                unit.unset = self.unset_in(output)
                 return
             files = {place.file for each in errors for place in each.places}
             if blamed := {file.removeprefix(MARK) for file in files if file.startswith(MARK)}:
@@ -88,7 +94,14 @@ class Compiler:
         file = places[0].file if places else first.file
         return AbortReason("compile", first.message, places, importing=file or "?", output=output)
 
-    def _warnings(self, output: str) -> list[str]:
+    def unset_in(self, output: str) -> list[Unset]:
+        return [
+            Unset(found[1], each.file, each.places[0].line)
+            for each in read_diagnostics(output)
+            if each.file in self._own and (found := re.search(_UNSET, each.message))
+        ]
+
+    def warnings_in(self, output: str) -> list[str]:
         own = (each for each in read_diagnostics(output) if each.file in self._own)
         return [
             f"Warning for {each.file}, line {each.places[0].line}: "

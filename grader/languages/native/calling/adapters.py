@@ -1,7 +1,7 @@
 """Write adapters: C functions that read a call's arguments, make the call, and send back values.
 
-They are appended to the student's source. So they include no header, keep to what C90 and C++98
-have, and use only names that begin with `fairdeal_`. `values` is the other end of what they read.
+They are appended to the student's source. So they keep to what C90 and C++98 have, and use only
+names that begin with `fairdeal_`. `values` is the other end of what they read.
 """
 
 from collections.abc import Collection, Iterable
@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from .declarations import Declarations
+from .operators import expression, symbol_of
 from .types import (
     Array,
     Function,
@@ -25,11 +26,6 @@ from .types import (
 )
 
 MARK = "fairdeal-adapter-"  # With a number, this is the file's name in the compiler's messages.
-OPERATORS = {
-    "operator==": "__eq__", "operator!=": "__ne__", "operator<": "__lt__", "operator<=": "__le__",
-    "operator>": "__gt__", "operator>=": "__ge__", "operator+": "__add__", "operator-": "__sub__",
-    "operator*": "__mul__", "operator/": "__truediv__", "operator[]": "__getitem__",
-}  # fmt: skip
 _SUPPORT = """
 long fairdeal_get(void); double fairdeal_get_real(void); long fairdeal_get_count(long);
 void fairdeal_check_fit(long); void fairdeal_put(long); void fairdeal_put_real(double);
@@ -61,8 +57,7 @@ def adapters_for(declarations: Declarations, words: Collection[str]) -> list[Ada
 
 def _is_unnamed(function: Function) -> bool:
     """A check uses these without writing their names, or writes a typedef's name instead."""
-    is_operator = function.kind == "method" and function.name in OPERATORS
-    return is_operator or function.kind in ("upcast", "constructor")
+    return function.kind in ("upcast", "constructor", "operator", "print")
 
 
 def source_of(adapters: Iterable[Adapter], is_cpp: bool) -> bytes:
@@ -89,8 +84,9 @@ class _Writer:
         for kind, argument in zip(function.parameters, arguments, strict=True):
             lines.append("" if isinstance(kind, Object) else self._write(kind, argument))
         body, name = "\n".join(lines), f"fairdeal_adapter_{number}"
+        header = "#include <sstream>\n" if function.kind == "print" else ""
         return (
-            f'#line 1 "{MARK}{number}"\nstatic void {name}(void) {{\n{body}\n}}\n'
+            f'#line 1 "{MARK}{number}"\n{header}static void {name}(void) {{\n{body}\n}}\n'
             f"__attribute__((constructor)) static void {name}_add(void)"
             f" {{ fairdeal_register({number}, {name}); }}\n"
         )
@@ -106,6 +102,16 @@ class _Writer:
                 return f"{arguments[0]}.{name} = {arguments[1]};"
             case "get":
                 value = f"{arguments[0]}.{name}"
+            case "set global":
+                return f"{self._global(function)} = {arguments[0]};"
+            case "get global":
+                value = self._global(function)
+            case "print":
+                stream = f"std::ostringstream fairdeal_out; fairdeal_out << {arguments[0]};"
+                text = "std::string fairdeal_text = fairdeal_out.str();"
+                return f"{stream} {text} {self._write(String(), 'fairdeal_text')}"
+            case "operator":
+                value = f"({expression(symbol_of(function), arguments)})"
             case "upcast":
                 value = f"&{arguments[0]}"
             case "method":
@@ -125,6 +131,10 @@ class _Writer:
             returns = replace(returns, is_const=True)
         result = "fairdeal_result"
         return f"{declare(returns, result)} = {value};\n{self._write(returns, result)}"
+
+    def _global(self, function: Function) -> str:
+        scope = function.scope.removeprefix("struct ").removesuffix("::")
+        return f"{scope}::{function.name}" if self._is_cpp else function.name
 
     def _new_name(self) -> str:
         self._names += 1

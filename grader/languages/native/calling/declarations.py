@@ -15,8 +15,21 @@ from grader.languages.compiled.syntax import CLASSES, text_of
 from grader.model.submission import Files
 from grader.model.suffixes import HEADER_SUFFIXES
 
+from .operators import as_operator, as_printer
 from .type_reader import Named, TypeReader, Unsupported, is_plain
-from .types import Array, Function, Object, ObjectPointer, Pointer, Struct, Type, Vector, class_name
+from .types import (
+    Array,
+    Function,
+    Number,
+    Object,
+    ObjectPointer,
+    Pointer,
+    String,
+    Struct,
+    Type,
+    Vector,
+    class_name,
+)
 
 _GROUPS = ("preproc_if", "preproc_else", "preproc_elif", "linkage_spec", "declaration_list")
 _WITH_DECLARATORS = ("function_definition", "declaration", "field_declaration")
@@ -85,7 +98,9 @@ class Declarations:
                 yield from self._record(file, name, specifier)
         for function in self._declared_by(file, node):
             if "::" not in function.name and function.name != "main":
-                yield replace(function, scope=scope)
+                yield as_operator(function) or replace(function, scope=function.scope or scope)
+        if node.type == "declaration":
+            yield from (replace(it, scope=scope) for it in self._globals(file, node))
 
     def _record(self, file: str, name: str, specifier: Node) -> Iterator[Function]:
         kind = self._types.named(name)
@@ -109,16 +124,25 @@ class Declarations:
         for member in body.named_children:
             if member.type == "access_specifier":
                 is_public = text_of(member).startswith("public")
+            elif member.type == "friend_declaration":
+                for function in self._declared_by(file, member.named_children[-1]):
+                    if operator := function if function.kind == "print" else as_operator(function):
+                        yield operator
+            elif is_public and re.match(r"(explicit )?operator bool", _heading(member)):
+                yield Function("__bool__", file, _heading(member), "method", problem="a conversion")
             elif is_public:
-                yield from self._fields(file, owner, member)
+                is_static = any(text_of(child) == "static" for child in member.children)
+                yield from (
+                    self._globals(file, member) if is_static else self._fields(file, owner, member)
+                )
                 for function in self._declared_by(file, member):
                     if function.name == class_name(owner.spelling):
                         yield replace(function, kind="constructor", returns=owner)
-                    elif any(text_of(child) == "static" for child in member.children):
+                    elif is_static:
                         yield replace(function, kind="static")
                     else:
-                        parameters = (owner, *function.parameters)
-                        yield replace(function, kind="method", parameters=parameters)
+                        method = replace(function, parameters=(owner, *function.parameters))
+                        yield as_operator(method) or replace(method, kind="method")
         clauses = (child for child in specifier.children if child.type == "base_class_clause")
         for base in (text_of(it) for clause in clauses for it in clause.named_children):
             if named := self._types.names.get(base):
@@ -136,6 +160,17 @@ class Declarations:
                     yield replace(field, parameters=(owner,), returns=kind, returns_reference=True)
                     yield replace(field, kind="set", parameters=(owner, kind))
 
+    def _globals(self, file: str, node: Node) -> Iterator[Function]:
+        """A list would be a copy, so that setting one of its items would do nothing."""
+        for declarator in node.children_by_field_name("declarator"):
+            with contextlib.suppress(Unsupported):
+                kind, _, name = self._types.declared(node, declarator)
+                if name and name.type.endswith("identifier") and isinstance(kind, Number | String):
+                    variable = Function(text_of(name), file, _heading(node), "get global")
+                    yield replace(variable, returns=kind)
+                    if not re.search(r"\bconst(expr)?\b", variable.text):
+                        yield replace(variable, kind="set global", parameters=(kind,))
+
     def _declared_by(self, file: str, node: Node) -> Iterator[Function]:
         if node.type not in _WITH_DECLARATORS:
             return
@@ -149,10 +184,14 @@ class Declarations:
                     yield replace(function, problem=str(error))
 
     def _with_types(self, function: Function, node: Node, declarator: Node, head: Node) -> Function:
+        listed = head.child_by_field_name("parameters") or head
+        if function.name == "operator<<" and "ostream" in text_of(listed.named_children[0]):
+            owner = self._parameter(listed.named_children[-1], [])
+            if isinstance(owner, Object):
+                return as_printer(function, owner)
         returns, returns_reference, _ = self._types.declared(node, declarator)
         if returns and not _can_return(returns):
             raise Unsupported("a returned pointer to an unknown number of items")
-        listed = head.child_by_field_name("parameters") or head
         if any(child.type in ("...", "variadic_parameter") for child in listed.children):
             raise Unsupported("a variable number of arguments")
         nodes = [

@@ -57,7 +57,13 @@ class ObjectPointer:
 
 
 Type = Number | String | Vector | Array | Pointer | Struct | Object | ObjectPointer
-Kind = Literal["function", "method", "static", "constructor", "get", "set", "upcast"]
+Kind = Literal[
+    "function", "method", "static", "constructor", "upcast",
+    "get", "set",  # These are for a field.
+    "get global", "set global",  # These are for a global variable, or a static member.
+    "operator",  # It is written as an expression, so it may be a member, a friend or free.
+    "print",  # This is `<<` with a stream on its left.
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,7 @@ class Function:
 
     @property
     def dotted_name(self) -> str:
-        is_member = self.kind not in ("function", "constructor")
+        is_member = self.scope and self.kind not in ("function", "constructor")
         return f"{class_name(self.scope)}.{self.name}" if is_member else self.name
 
 

@@ -38,7 +38,7 @@ class Objects(Protocol):
     def address_of(self, value: Any, spelling: str) -> int:
         """Raises Unfit."""
 
-    def object_at(self, address: int, spelling: str) -> Any: ...
+    def object_at(self, address: int, spelling: str, is_pointer: bool) -> Any: ...
 
 
 def _integer(number: int) -> bytes:
@@ -111,8 +111,8 @@ class Decoder:
             case Number():
                 return self._number(kind)
             case Object(spelling) | ObjectPointer(spelling):
-                address = self._next()
-                return self._objects.object_at(address, spelling) if address else None
+                address, is_pointer = self._next(), isinstance(kind, ObjectPointer)
+                return self._objects.object_at(address, spelling, is_pointer) if address else None
             case Struct(_, fields):
                 record = sent if isinstance(sent, dict) else {}
                 record.update({name: self.read(it, record.get(name)) for name, it in fields})

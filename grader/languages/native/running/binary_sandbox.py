@@ -32,7 +32,7 @@ class BinarySandbox:
             crash_pattern=FINDING,
             may_start_processes=True,  # Becoming the binary needs that right.
             readable=(str(self._binaries), *libraries),
-            is_sanitized=True,
+            reserves_addresses=True,
         )
         self.sandbox = Sandbox(program, setup.limits, workdir, [*setup.secrets, setup.scratch])
 

@@ -18,10 +18,10 @@ from grader.sandbox.errors import ProcessStopped
 
 from .binary_sandbox import BinarySandbox
 from .calls import Connection
-from .findings import read_finding
-from .modules import unsupported
+from .classes import unsupported
 from .process import Console, Launch, NativeProcess
 from .shared import Shared
+from .stacks import Stacks
 
 
 class Failed(Exception):
@@ -107,20 +107,19 @@ class BuiltSubmission:
 
     def take_warnings(self) -> list[str]:
         """What the sanitizers found since the last call, where they only warn."""
-        warnings = []
-        for process in self._warned:
-            for text in dict.fromkeys(process.warnings):
-                finding = read_finding(text, "")
-                if finding and (places := self.places_at(process.binary, finding.addresses)):
-                    file, line, _ = places[-1]
-                    warnings.append(f"Warning for {file}, line {line}: your code {finding.deed}.")
-            process.warnings.clear()
+        warnings = [
+            it
+            for process in self._warned
+            for it in self._stacks(process.binary).warnings_of(process)
+        ]
         self._warned = [process for process in self._warned if process.is_alive]
         return warnings
 
     def places_at(self, binary: Path, addresses: list[str]) -> list[Place]:
-        places = self._shared.builds.places_at(self._folder / binary.name, addresses)
-        return [place for place in places if place.file in self._files]
+        return self._stacks(binary).places_at(addresses)
+
+    def _stacks(self, binary: Path) -> Stacks:
+        return Stacks(self._shared.builds, self._folder / binary.name, self._files)
 
     def _start(self, binary: Binary, launch: Launch, console: Console) -> NativeProcess:
         process = self._binaries.start(self._folder / binary.name, launch, self._usage, console)
@@ -146,7 +145,12 @@ class BuiltSubmission:
         fitting = [it for it in named if len(it.function.parameters) == count] or named
         compiled = [it for it in fitting if it.number in self.build.adapters]
         # Without this test, C would call its library's function of the same name.
-        if not self._mentions(first.name) and first.kind in ("function", "method", "static"):
+        if not self._mentions(first.name) and first.kind in (
+            "function",
+            "method",
+            "static",
+            "get global",
+        ):
             raise Failed(self._undefined(first))
         if not compiled:
             function = fitting[0].function
@@ -187,16 +191,8 @@ class BuiltSubmission:
         process: NativeProcess | None,
         called: Function | None = None,
     ) -> AbortReason:
-        reason = AbortReason(stop.cause, stop.detail, limits=self._usage().limits)
-        finding = read_finding(stop.stack_dump, process.errors) if process else None
-        if finding is None:
-            return reason
-        reason.places = self.places_at(Path(binary.name), finding.addresses)
-        if stop.cause != "signal":  # It met a limit, and was asked where it was.
-            return reason
-        if finding.kind == "undefined" and binary.error:
+        reason = self._stacks(Path(binary.name)).reason_for(stop, process, self._usage().limits)
+        if reason.exception == "undefined" and binary.error:
             is_own_fault = binary.error.detail.startswith("undefined") and not reason.places
             return self._undefined(called) if called and is_own_fault else binary.error
-        if finding.kind == "memory":
-            return replace(reason, cause="memory", detail="")
-        return replace(reason, cause="finding", detail=finding.deed, exception=finding.kind)
+        return reason

@@ -30,6 +30,7 @@ class Instance:
     _address: int
     _connection: "Connection"
     _label = ""
+    _is_pointed_to = False  # Whether the student's code has given a pointer to it.
 
     def __repr__(self) -> str:
         return self._label or f"<{type(self).__name__}>"
@@ -127,11 +128,13 @@ class Connection:
                     return int(self.call([adapter], (value,))._address)
         raise Unfit(f"a {type(value).__name__} cannot be {wanted}")
 
-    def object_at(self, address: int, spelling: str) -> Any:
+    def object_at(self, address: int, spelling: str, is_pointer: bool) -> Any:
         if (address, spelling) not in self._instances:
             instance: Any = object.__new__(self._class_for(class_name(spelling)))
             vars(instance).update(_address=address, _connection=self)
             self._instances[address, spelling] = instance
+        if is_pointer:
+            vars(self._instances[address, spelling])["_is_pointed_to"] = True
         return self._instances[address, spelling]
 
 

@@ -14,6 +14,7 @@ from grader.checks.student.recording import Recording
 from grader.checks.student.session import StudentSession
 from grader.console.terminal import ProgramRun, Terminal
 from grader.languages.compiled.syntax import module_of
+from grader.languages.native.calling.operators import expression, symbol_of
 from grader.languages.native.calling.types import Function
 from grader.languages.native.calling.values import Unfit
 from grader.model.evidence import AbortReason, Call
@@ -100,6 +101,7 @@ class NativeCode:
         if self._is_built:
             found = [_NO_SANITIZERS] if self.shared.toolchain.lacks_sanitizers else []
             found += [*self._built.build.warnings, *self._built.take_warnings()]
+            self.session.recording.unset = self._built.build.unset
             warnings = self.session.recording.warnings
             warnings += [each for each in found if each not in warnings]
 
@@ -173,6 +175,14 @@ def _spelled(function: Function, arguments: tuple[Any, ...]) -> str:
             return f"{texts[0]}.{function.name}"
         case "set":
             return f"{texts[0]}.{function.name} = {texts[1]}"
+        case "get global":
+            return function.dotted_name
+        case "set global":
+            return f"{function.dotted_name} = {texts[0]}"
+        case "print":
+            return f"cout << {texts[0]}"
+        case "operator":
+            return expression(symbol_of(function), texts)
         case "method":
             return f"{texts[0]}.{function.name}({', '.join(texts[1:])})"
     return f"{function.dotted_name}({', '.join(texts)})"

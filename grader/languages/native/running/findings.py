@@ -5,6 +5,7 @@ import signal
 from typing import NamedTuple
 
 FINDING, WARNING = r"\nfairdeal-finding\|", r"\nfairdeal-warning\|"
+NOTE = r"\nfairdeal-note\|"  # It says where memory was allocated, or an exception thrown.
 _SIDES = {
     "after": "past the end of an array",
     "before": "before the start of an array",
@@ -15,7 +16,7 @@ _MEANINGS = (
     (r"^address\|(allocation-size-too-big|out-of-memory|calloc-overflow)|std::bad_alloc", "memory", ""),
     (r"^address\|heap-use-after-free", "freed", "used memory that it had already freed"),
     (r"^address\|stack-use-after", "scope", "used a local variable that no longer exists"),
-    (r"^address\|double-free", "", "freed the same memory twice"),
+    (r"^address\|double-free", "freed twice", "freed the same memory twice"),
     (r"^address\|bad-free", "", "freed memory that was not allocated with `malloc` or `new`"),
     (r"^address\|(alloc-dealloc|new-delete-type)", "", "freed memory in a way that does not match how it was allocated"),
     (r"^address\|\S*param-overlap", "", "copied between two places that overlap"),

@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -10,14 +10,11 @@ from typing import Any
 
 from grader.checks.student.session import StudentSession
 from grader.languages.compiled.syntax import module_of
-from grader.languages.native.calling.adapters import OPERATORS
 from grader.languages.native.calling.types import Function, Struct, class_name
 from grader.model.evidence import AbortReason
 
-from .calls import Instance
+from .classes import USE_A_TEST_FILE, CallFunction, proxy_class, proxy_for, refuse, unsupported
 from .shared import Shared
-
-CallFunction = Callable[[list[Function], tuple[Any, ...]], Any]  # It gets the overloads of a name.
 
 
 class Modules:
@@ -59,6 +56,14 @@ class Modules:
         public = [each for each, file in files.items() if module_of(file) == name]
         vars(module).update(__all__=public, __getattr__=partial(self._look_up, name))
 
+        def set_attribute(_: ModuleType, attribute: str, value: Any) -> None:
+            if attribute.startswith("_"):
+                vars(module)[attribute] = value
+            else:
+                self._set(attribute, value)
+
+        module.__class__ = type("Module", (ModuleType,), {"__setattr__": set_attribute})
+
     def _look_up(self, module: str, name: str) -> Any:
         declarations, session = self._declarations, self._session
         if name.startswith("_") or session.phase == "collecting":
@@ -67,50 +72,39 @@ class Modules:
             return partial(_make_struct, declarations.structs[name][1])
         if name in declarations.classes:
             return self.class_for(declarations.class_behind(name))
+        if getters := self._variable("get global", name):
+            return self._call(getters, ())
         named = [it for it in declarations.functions if it.kind == "function" and it.name == name]
         functions = [it for it in named if module_of(it.file) == module] or named
         if not functions:
-            detail = f"neither the template nor the reference declares {name} in {module}"
+            detail = (
+                f"neither the template nor the reference declares {name} in {module} as something "
+                f"that Python can use. {USE_A_TEST_FILE}"
+            )
             session.abort(AbortReason("uncrossable", detail))
         if all(each.problem for each in functions):
             session.abort(unsupported(functions[0]))
-        return self._proxy(functions)
+        return proxy_for(functions, self._call)
 
-    def _proxy(self, functions: list[Function]) -> Callable[..., Any]:
-        def call(*arguments: Any) -> Any:
-            return self._call(functions, arguments)
+    def _variable(self, kind: str, name: str) -> list[Function]:
+        functions = self._declarations.functions
+        return [it for it in functions if (it.kind, it.name) == (kind, name) and not _is_member(it)]
 
-        vars(call)["functions"] = functions
-        call.__name__ = call.__qualname__ = functions[0].name
-        return call
+    def _set(self, name: str, value: Any) -> None:
+        setters = self._variable("set global", name)
+        self._call(setters or refuse(self._session, f"setting `{name}`"), (value,))
 
     def class_for(self, name: str) -> type:
         if name not in self._classes:
-            self._classes[name] = type(name, (Instance,), self._members(name))
+            functions = self._declarations.functions
+            members = [it for it in functions if _is_member(it) and class_name(it.scope) == name]
+            self._classes[name] = proxy_class(name, members, self._call, self._session)
         return self._classes[name]
 
-    def _members(self, owner: str) -> dict[str, Any]:
-        groups: dict[tuple[str, str], list[Function]] = {}
-        for function in self._declarations.functions:
-            if function.kind != "function" and class_name(function.scope) == owner:
-                groups.setdefault((function.kind, function.name), []).append(function)
-        members: dict[str, Any] = {"__hash__": object.__hash__}
-        for (kind, name), functions in groups.items():
-            proxy = self._proxy(functions)
-            if kind == "constructor":
-                members["__new__"] = lambda _, *arguments, new=proxy: new(*arguments)
-            elif kind == "static":
-                members[name] = staticmethod(proxy)
-            elif kind == "method":
-                members[OPERATORS.get(name, name)] = proxy
-            elif kind == "get":
-                members[name] = property(proxy, self._proxy(groups["set", name]))
-        return members
 
-
-def unsupported(function: Function) -> AbortReason:
-    detail = f"`{function.text}` in {function.file} has {function.problem}, which checks cannot use"
-    return AbortReason("uncrossable", detail)
+def _is_member(function: Function) -> bool:
+    """A namespace is spelt with `::` at its end."""
+    return bool(function.scope) and not function.scope.endswith("::")
 
 
 def _make_struct(struct: Struct, /, *values: Any, **named: Any) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from grader.sandbox.errors import ProcessStopped
 from grader.sandbox.process import SandboxProcess
 from grader.sandbox.sandbox import Sandbox
 
-from .findings import FINDING, WARNING
+from .findings import FINDING, NOTE, WARNING
 
 MAX_CALL_BYTES = 16_000_000
 _HEAD = struct.Struct("qd")
@@ -37,6 +37,7 @@ class Launch(NamedTuple):
     arguments: tuple[str, ...] = ("program",)
     stdin: bytes = b""
     seed: int | None = None
+    test: str = ""  # The one test of a test file that is to run.
 
 
 class NativeProcess:
@@ -54,10 +55,13 @@ class NativeProcess:
         self._console = console
         self.errors = ""  # The end of its standard error, where the C++ library says why it aborts.
         self.warnings: list[str] = []
+        self.notes: dict[str, list[list[str]]] = {}  # Stacks of addresses, by the kind of note.
         self._finding = ""  # It can arrive with the output of a message that is read late.
         variables: dict[str, str] = {"FAIRDEAL_MODE": launch.mode}
         if launch.seed is not None:
             variables["FAIRDEAL_TIME"] = str(launch.seed)
+        if launch.test:
+            variables["FAIRDEAL_TEST"] = launch.test
         request = {"command": [str(binary), *launch.arguments], "variables": variables}
         for _ in range(_TRIES):
             self._printed: list[tuple[str, bool]] = []  # A failed start's output is thrown away.
@@ -87,7 +91,11 @@ class NativeProcess:
         self.end()
         raise ProcessStopped("garbled")
 
-    def call(self, request: bytes) -> tuple[bool, bytes]:
+    def wait_for_main(self) -> int:
+        """Give what a test file's `main` returns."""
+        return int.from_bytes(self.call(None)[1][:4], "little")
+
+    def call(self, request: bytes | None) -> tuple[bool, bytes]:
         """Gives whether the call threw an exception, and the words of its reply."""
         try:
             kind, words = self._exchange(request)
@@ -99,7 +107,9 @@ class NativeProcess:
         if is_error:
             self.warnings += re.findall(f"{WARNING}.*", text)
             self._finding += "".join(re.findall(f"{FINDING}.*", text))
-            text = re.sub(f"({WARNING}|{FINDING}).*\n", "", text)
+            for kind, addresses in re.findall(rf"{NOTE}(\w+)\|\|([0-9a-f ]*)", text):
+                self.notes.setdefault(kind, []).append(addresses.split())
+            text = re.sub(f"({WARNING}|{FINDING}|{NOTE}).*\n", "", text)
             self.errors = (self.errors + text)[-2000:]
         if text:
             self._printed.append((text, is_error))

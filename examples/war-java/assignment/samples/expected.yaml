@@ -1,0 +1,2 @@
+past-the-end: 32.5
+misnamed-method: 27.5
