@@ -23,7 +23,15 @@ from grader.sandbox.errors import ProcessStopped
 from .building import STANDARD_NAMES, Shared, build
 from .jars import JUNIT4, JUNIT5, system_jars
 from .junit_reading import JUnitFiles
-from .jvm import Jvm, Launch, places_in, reason_for_exception, reason_for_stop, short_name
+from .jvm import (
+    OUT_OF_MEMORY,
+    Jvm,
+    Launch,
+    places_in,
+    reason_for_exception,
+    reason_for_stop,
+    short_name,
+)
 
 _TELLING_NAMES = re.compile(
     r"\b(?:org \. (?:junit|opentest4j|assertj)|junit \. framework|fairdeal\b|FAIRDEAL_\w+"
@@ -116,7 +124,7 @@ class JUnitBatch:
             if status == "passed":
                 is_sound = jvm.exchange(b"control", Usage(LIMITS))[0] == "failed"
                 recording.signs = set(self._signs) if is_sound else {*self._signs, Sign("control")}
-            if state != "alone":
+            if state != "alone" or OUT_OF_MEMORY in details:
                 self._end_jvm()
             return self._ending(status, details[:-1], usage)
         except ProcessStopped as stop:
@@ -140,7 +148,7 @@ class JUnitBatch:
                 places = places_in(frames, [*self._work, *self._tests])
                 is_in_work = bool(places) and places[-1].file in self._work
                 is_called_back = any(it.file in self._work for it in places) and kind != "assertion"
-                if is_in_work or is_called_back or name == "java.lang.OutOfMemoryError":
+                if is_in_work or is_called_back or name == OUT_OF_MEMORY:
                     return self._aborted(reason_for_exception(name, message, places))
                 exception = "" if kind == "assertion" else short_name(name)
                 ending = Ending(

@@ -22,6 +22,7 @@ from grader.sandbox.workdir import empty_folder, new_workdir
 from .jars import is_for_tests
 from .jdk import JVM_OPTIONS, Jdk
 
+OUT_OF_MEMORY = "java.lang.OutOfMemoryError"
 _FRAME = r"\nfairdeal-frame\|"
 _OVERHEAD_MB = 256
 _VARIABLES = {
@@ -152,7 +153,7 @@ def reason_for_stop(stop: ProcessStopped, files: Collection[str], limits: Limits
 
 
 def reason_for_exception(name: str, message: str, places: list[Place]) -> AbortReason:
-    if name == "java.lang.OutOfMemoryError":
+    if name == OUT_OF_MEMORY:
         return AbortReason("memory", places=places)
     return AbortReason("exception", message, places, short_name(name))
 

@@ -12,6 +12,9 @@ final class Line {
     private static final String WORK = "work";
     private static final int LONGEST_TEXT = 100_000, MOST_FRAMES = 300;
 
+    // Work that fills the memory may keep it, and the report of that needs some too.
+    private static byte[] reserve = new byte[2 << 20];
+
     private final DataInputStream in;
     private final OutputStream out;
 
@@ -64,6 +67,10 @@ final class Line {
         byte[] body = new byte[in.readInt()];
         in.readFully(body);
         return body;
+    }
+
+    static void freeReserve() {
+        reserve = null;
     }
 
     /** The exception that says most: a class that fails to start wraps the real one. */

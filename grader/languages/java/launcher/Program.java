@@ -20,7 +20,8 @@ public final class Program {
         }
         try {
             run(program, main, Arrays.copyOfRange(arguments, 3, arguments.length));
-        } catch (InvocationTargetException | ExceptionInInitializerError wrapped) {
+        } catch (InvocationTargetException | ExceptionInInitializerError | OutOfMemoryError wrapped) {
+            Line.freeReserve();
             Throwable error = Line.unwrapped(wrapped);
             StackTraceElement[] stack = error.getStackTrace();
             boolean isScanners = stack.length > 0 && stack[0].getClassName().equals("java.util.Scanner");

@@ -51,7 +51,8 @@ abstract class Tests {
         try (URLClassLoader loader = Line.loader(path)) {
             loader.setDefaultAssertionStatus(true);
             return run(Class.forName(name, false, loader), method);
-        } catch (ClassNotFoundException | LinkageError error) {
+        } catch (ClassNotFoundException | LinkageError | OutOfMemoryError error) {
+            Line.freeReserve();
             Outcome outcome = new Outcome();
             outcome.fail(error, "");
             return outcome;
