@@ -40,7 +40,7 @@ def gradescope_zip(grader: Grader) -> bytes:
 
 def classroom50_bundle(grader: Grader) -> Handout:
     """Anyone can read a bundle, so it is made from the handout, which holds no secret."""
-    handout, documents, data = make_handout(grader)
+    handout, documents, data, shared = make_handout(grader)
     needed = (name for name in handout if name.startswith(_NEEDED_TO_GRADE))
     tree = {name: handout[name] for name in needed if name in data or name not in documents}
     tree |= read_tree(Path(__file__).with_name("classroom50_files"))
@@ -53,4 +53,4 @@ def classroom50_bundle(grader: Grader) -> Handout:
             f"Nothing was written: Classroom 50 takes {_MAX_BUNDLE_MB} MB, and this is "
             f"{size / 1024**2:.1f} MB when compressed. Its largest file is {largest}."
         )
-    return Handout(tree, [], data)
+    return Handout(tree, [], data, shared)

@@ -50,6 +50,7 @@ class Handout(NamedTuple):
     tree: Tree
     documents: list[str]  # These two are by their path in the tree.
     data: list[str]
+    shared: list[str]  # See `Visible`.
 
 
 def make_handout(grader: Grader) -> Handout:
@@ -83,7 +84,7 @@ def make_handout(grader: Grader) -> Handout:
     tree = {**ours, **template}
     if leaks := find_leaks(grader, tree):
         raise UsageError(f"No handout was written: {listing(leaks)}. Take that out, and try again.")
-    return Handout(tree, visible.documents, visible.data)
+    return Handout(tree, visible.documents, visible.data, visible.shared)
 
 
 def _filled_templates(

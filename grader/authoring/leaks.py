@@ -9,6 +9,7 @@ from grader.languages import language_of
 from grader.languages.notebook.reading import raw_cells
 from grader.languages.protocol import Language, Unreadable
 from grader.model.notebook import SUFFIX
+from grader.model.suffixes import PYTHON_SUFFIXES
 from grader.text import decode
 
 from .trees import Tree, read_tree
@@ -89,8 +90,10 @@ def find_leaks(grader: Grader, handout: Tree) -> list[str]:
             given = {piece for _, piece in _pieces(name, handout.get(name, b""), language, True)}
             given |= {_normalised(decode(content))} if name in handout else set()
         if name.startswith("reference/") and name.removeprefix("reference/") in rubric.files:
-            # A stub that equals the whole solution is a leak all the same.
-            given.discard(_normalised(decode(content)))
+            # A stub that equals the whole solution is a leak all the same, unless it only declares.
+            is_compiled = language.is_source(name) and not name.endswith(PYTHON_SUFFIXES)
+            if not is_compiled or any(language.functions_in(name, content)):
+                given.discard(_normalised(decode(content)))
         leaks += [
             f"{where} holds {what}"
             for what, piece in _pieces(name, content, language, whole_functions=name in checks)

@@ -76,7 +76,9 @@ def vendored_grader(rubric: Rubric, prefix: str) -> Tree:
     distribution = metadata.distribution("fairdeal")
     requirements = requirements_of(None)
     if extra := extra_for(rubric.files):
-        requirements += requirements_of(extra)
+        if not (more := requirements_of(extra)):
+            raise UsageError("Fairdeal was changed after it was installed. Install it again.")
+        requirements += more
     if (own := rubric.requirements_file).is_file():
         requirements += decode(own.read_bytes()).splitlines()
     tree[f"{prefix}requirements.txt"] = "\n".join([*requirements, ""]).encode()

@@ -27,6 +27,7 @@ class Visible(NamedTuple):
     files: Tree
     documents: list[str]  # These two are among the files.
     data: list[str]
+    shared: list[str]  # The places of the declarations that a framework's hidden tests use too.
 
 
 def visible_files(grader: Grader, left_out: set[str], student_rubric: bytes) -> Visible:
@@ -36,7 +37,7 @@ def visible_files(grader: Grader, left_out: set[str], student_rubric: bytes) -> 
     files = grader.worker.runtime.check_files
     _refuse_mixed_checks(files, shown, secrets)
     audience = Audience(files, [it for it in shown if it.kind != "framework"], secrets)
-    test_code, test_data = _for_frameworks(grader, shown)
+    test_code, test_data, shared = _for_frameworks(grader, shown, secrets)
     for statement, name in audience.entangled():
         raise UsageError(
             f"No handout was written: {statement.file}, line {statement.node.lineno}, is needed by "
@@ -59,13 +60,19 @@ def visible_files(grader: Grader, left_out: set[str], student_rubric: bytes) -> 
         {_in_tree(name): tree[name] for name in sorted(tree)},
         list(map(_in_tree, documents)),
         list(map(_in_tree, material.data)),
+        shared,
     )
 
 
-def _for_frameworks(grader: Grader, shown: list[Check]) -> tuple[Files, list[str]]:
+def _for_frameworks(
+    grader: Grader, shown: list[Check], secrets: list[Check]
+) -> tuple[Files, list[str], list[str]]:
     frameworks = grader.worker.runtime.frameworks
-    checks = [check for check in shown if check.kind == "framework"]
-    return frameworks.material_for(checks) if frameworks else ({}, [])
+    if frameworks is None:
+        return {}, [], []
+    own, others = ([it for it in each if it.kind == "framework"] for each in (shown, secrets))
+    shared = [f"{file}:{line}" for file, line in frameworks.shared_with(own, others)]
+    return *frameworks.material_for(own), shared
 
 
 def _in_tree(name: str) -> str:

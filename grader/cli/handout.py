@@ -56,6 +56,9 @@ def write_for_students(
         say("There is no reference, so its checks have not been tried.")
     data = [name.removeprefix("assignment/") for name in handout.data]
     say(one_line(f"Data files: {listing(data, most=len(data)) or 'none'}."))
+    if handout.shared:
+        places = listing(handout.shared, most=len(handout.shared))
+        say(one_line(f"Set-up and helpers that hidden tests use too, and students get: {places}."))
     return handout
 
 

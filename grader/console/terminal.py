@@ -48,6 +48,7 @@ class Terminal:
         if self._waiting:
             line = self._waiting.pop() + "\n"
             self.dialogue.events.append((line, True))
+            self.dialogue.unread, self.dialogue.last_read = len(self._waiting), places
             return line
         self._reads_at_end += 1
         if self._reads_at_end > MAX_READS_AT_END:

@@ -148,8 +148,13 @@ def _about_input(abort: AbortReason, at: str) -> str:
 
 
 def _loop_question(trace: list[Line], sources: Sources) -> str:
-    for line in reversed(trace):
-        if start := sources.explainer.loop_around(line):
-            file = "" if line.file == trace[-1].file else f" of {line.file}"
-            return f"Does the loop on {sources.file(line.file).line(start)}{file} ever end?"
-    return ""
+    """An endless loop is mostly stopped inside another, so one is named only on evidence."""
+    loops = [(line.file, it) for line in trace for it in sources.explainer.loops_around(line)]
+    stuck = [(file, loop) for file, loop in loops if loop.is_stuck][-1:]
+    places = dict.fromkeys(
+        sources.file(file).line(loop.line) + ("" if file == trace[-1].file else f" of {file}")
+        for file, loop in stuck or loops
+    )
+    if len(places) > 1:
+        return f"Does each of the loops on {listing(places)} end?"
+    return f"Does the loop on {listing(places)} ever end?" if places else ""

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
+from pathlib import PurePosixPath
 from typing import Any
 
 from grader.languages.protocol import Cause, Definition, Diagnosis
 from grader.model.evidence import Call, CheckEvidence, Dialogue, Sides
+from grader.model.limits import Place
 from grader.model.values import describe, kind_of
 from grader.text import listing
 
@@ -50,11 +52,18 @@ def diagnose_program(dialogue: Dialogue, sources: Sources) -> Diagnosis | None:
         return sources.explainer.why_silent(dialogue.file)
     unused = [f"`{name.rpartition('.')[2]}()`" for name in dialogue.never_called]
     if unused and dialogue.exit_status is not None and not dialogue.crash and dialogue.lines:
+        name, module = (
+            dialogue.never_called[0].rpartition(".")[2],
+            PurePosixPath(dialogue.file).stem,
+        )
+        own = sources.explainer.definition((module, name))
+        instead = f" Your file defines a `{name}` of its own." if own else ""
         return Diagnosis(
             Cause("never called", str(unused)),
-            f"Your program never called {listing(unused)}. This check replaces that function to "
-            "control what happens, so it cannot pass without it.",
+            f"Your program never called the provided {listing(unused)}. This check replaces that "
+            f"function to control what happens, so it cannot pass without it.{instead}",
             mistake=f"Never calls {listing(unused)}",
+            place=Place(own.file, own.line, "") if own else None,
         )
     return None
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from grader.languages.protocol import Cause, Diagnosis
 from grader.model.evidence import AbortReason, CheckEvidence, Dialogue, Failure, Sides
-from grader.model.result import CheckResult
+from grader.model.limits import Place
+from grader.model.result import CheckResult, Replay
 from grader.model.values import describe
 from grader.text import count, shorten, split_lines
 
@@ -15,8 +16,10 @@ from .comparisons import both_sides, cells_of, comparison_of
 from .explanation import Explanation
 from .sentences import mismatch, shorten_code
 from .sources import Sources
+from .tables import describe_tables
 
 MAX_PRINTED = 2000
+_MOST_LINES = 3
 _UNWRITTEN = ("NotImplementedError", "UnsupportedOperationException")
 _NOT_RAISED = r"DID NOT RAISE (?:<class ')?(?:\w+\.)*(\w+)|(\w+) not raised"
 
@@ -37,12 +40,15 @@ class FailedCheck(NamedTuple):
             result.calls.append(f"{call.variable} = {call.text}" if call.variable else call.text)
         if (earlier := evidence.call_count - len(calls)) > 0:
             result.calls.insert(0, f"# after {count(earlier, 'earlier call')}")
-        result.definition = sources.first_line(evidence)
         abort, failure = evidence.abort, evidence.failure
+        if not (abort and abort.cause == "compile" and not abort.is_in_test):
+            result.definition = sources.first_line(evidence)
         if abort:
             self._explain_abort(abort)
         elif failure:
             self._explain_failure(failure)
+            self._add_line()
+            self._put_earlier_error_first()
         if evidence.unset and not (abort and abort.cause == "compile"):
             name, file, line = evidence.unset[0]
             self.explanation.remarks.append(
@@ -56,6 +62,45 @@ class FailedCheck(NamedTuple):
             if evidence.calls and result.definition:
                 result.trace = result.trace or [result.definition]
 
+    def _point_at(self, place: Place | None) -> None:
+        if place and (line := self.sources.line(*place)):
+            self.result.trace = [line]
+
+    def _add_line(self) -> None:
+        """For a wrong answer to which no trace will lead."""
+        result, evidence, sources = self.result, self.evidence, self.sources
+        programs = sorted(evidence.reached.programs)
+        if evidence.set_at and (line := sources.line(*evidence.set_at)):
+            result.trace, result.replay = (
+                [line],
+                Replay("Last set at", leading=sources.leading_to(line)),
+            )
+            self.explanation.cause = Cause("set", f"{line.file}, line {line.number}")
+        elif len(evidence.reached.seeds) > 1 and not (result.comparison or _differs(result)):
+            # The check compares runs with different seeds, so it is about the program's chance.
+            lines = [
+                sources.line(it, at)
+                for it in programs
+                for at in sources.explainer.uses_of_chance(it)
+            ]
+            if 0 < len(lines) <= _MOST_LINES:
+                result.trace, result.replay = list(filter(None, lines)), Replay("Uses chance at")
+        if start := result.definition:
+            slip = sources.explainer.find_slip(start.file, start.function)
+            if slip and not self.explanation.diagnosis:
+                self.explanation.remarks.append(slip.sentence)
+                result.mistake = slip.mistake
+
+    def _put_earlier_error_first(self) -> None:
+        """A cell that raised may have left a variable half made."""
+        explanation, error = self.explanation, self.evidence.earlier_error
+        if error is None:
+            return
+        consequence = explanation.symptom
+        self._explain_abort(error)
+        explanation.remarks.append(f"After that: {consequence}")
+        self.result.replay = None
+
     def _explain_abort(self, abort: AbortReason) -> None:
         result, evidence, sources = self.result, self.evidence, self.sources
         result.trace = sources.trace(abort.places)
@@ -65,6 +110,8 @@ class FailedCheck(NamedTuple):
         result.blocks_file, result.label = found.blocks_file, found.label or general.label
         has_other_limits = abort.limits not in (None, sources.limits)
         result.cut_short = abort.cause in ("cpu", "wall") and has_other_limits
+        result.blocks_file |= abort.ended_a_cell
+        self._point_at(found.place)
         if found.column:
             result.trace[-1].column = found.column
         if misnamed := misnamed_file(abort, sources):
@@ -76,6 +123,20 @@ class FailedCheck(NamedTuple):
         if abort.dialogue and abort.cause != "compile":
             result.transcript = transcripts.last_rows(abort.dialogue)
             self._add_program_run(abort.dialogue)
+            self._add_unread_input(abort.dialogue)
+
+    def _add_unread_input(self, dialogue: Dialogue) -> None:
+        """A program that should have asked again may only crash much later."""
+        reading = self.sources.trace(dialogue.last_read)[-1:]
+        if dialogue.unread and reading and reading[0] not in self.result.trace:
+            read = len(dialogue.typed)
+            self.explanation.remarks.append(
+                f"By then it had read only {read} of the {read + dialogue.unread} lines that this "
+                f"check types, the last at {reading[0].place}."
+            )
+            self.result.replay = Replay(
+                "Where", leading=self.sources.leading_to(reading[0]) or reading
+            )
 
     def _explain_failure(self, failure: Failure) -> None:
         result, evidence = self.result, self.evidence
@@ -104,14 +165,24 @@ class FailedCheck(NamedTuple):
             )
             result.mistake = f"Does not raise {match[1] or match[2]}"
         else:
-            condition = failure.source.removeprefix("assert ")
-            self.explanation.symptom = authors_message or f"This did not hold: `{condition}`."
+            # In a doctest, the last call is the example.
+            source = failure.source or "".join(call.text for call in evidence.calls[-1:])
+            condition = f": `{source.removeprefix('assert ')}`" if source else ""
+            self.explanation.symptom = authors_message or f"This did not hold{condition}."
         if evidence.dialogue and not evidence.calls:
             result.transcript = result.transcript or transcripts.last_rows(evidence.dialogue)
             self._add_program_run(evidence.dialogue)
 
     def _explain_comparison(self, sides: Sides, failure: Failure, authors_message: str) -> None:
         result, sources = self.result, self.sources
+        if failure.tables:
+            result.expected_table, result.actual_table = (
+                failure.tables.expected,
+                failure.tables.actual,
+            )
+            sentence, result.mistake = describe_tables(failure.tables, sides)
+            self.explanation.symptom = f"{authors_message} {sentence}".strip()
+            return
         is_text = type(sides.actual) is str and type(sides.expected) is str
         if sides.operator == "==" and is_text and "\n" in sides.expected:
             expected, actual = split_lines(sides.expected), split_lines(sides.actual)
@@ -178,12 +249,17 @@ class FailedCheck(NamedTuple):
         result.printed = shorten(dialogue.errors, MAX_PRINTED)
         if found := diagnosis.diagnose_program(dialogue, self.sources):
             self.explanation.replace_with(found)
+            self._point_at(found.place)
 
     def _file_holding(self, lines: list[str], failure: Failure) -> str:
         """The file that the student's code wrote these lines to, unless it printed them too."""
         text = "\n".join(line.removesuffix("\n") for line in lines).rstrip()
         printed = self.evidence.dialogue.output if self.evidence.dialogue else self.evidence.printed
         return failure.files_by_text.get(text, "") if text != printed.rstrip() else ""
+
+
+def _differs(result: CheckResult) -> bool:
+    return any(row.kind == "different" for row in result.transcript)
 
 
 def _are_independent(evidence: CheckEvidence) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from enum import Enum
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from grader.languages.protocol import Cause
@@ -25,6 +25,8 @@ class Role(Enum):
     """What the blamed line did. The value is what the report puts before it."""
 
     PRINTED = "Printed at"
+    PRINTED_BEFORE = "Last right output at"
+    ASKED = "Asked at"
     RETURNED = "Returned at"
     ENDED = "Ended after"
     ENDED_LAST_CALL = "Last call ended at"
@@ -64,6 +66,7 @@ def _can_be_traced(explanation: Explanation, evidence: CheckEvidence) -> bool:
     is_known = explanation.has_cause("stub", "silent", "never called", "never wrote")
     has_run = evidence.calls or explanation.result.transcript
     is_wrong_answer = explanation.result.outcome == "failed" and not evidence.abort
+    is_known |= explanation.result.replay is not None or evidence.earlier_error is not None
     return bool(evidence.failure and is_wrong_answer and has_run and not is_known)
 
 
@@ -71,7 +74,7 @@ def _blame(result: CheckResult, evidence: CheckEvidence, sources: Sources) -> Bl
     failure = evidence.failure
     assert failure is not None
     if failure.transcript and (dialogue := failure.transcript.dialogue):
-        return _printing_step(dialogue.trace, _output_before(result, dialogue))
+        return _blame_in_dialogue(result, dialogue)
     if sides := failure.sides:
         if sides.returned_by:
             return _last_step(sides.returned_by.trace, Role.RETURNED)
@@ -121,15 +124,22 @@ def _printed_before(result: CheckResult, text: str) -> str | None:
     return "\n".join([*lines[: place[0]], lines[place[0]][: place[1]]])
 
 
-def _output_before(result: CheckResult, dialogue: Dialogue) -> str | None:
-    """As `_printed_before`, but without the lines that were typed."""
-    if (screen := _printed_before(result, dialogue.text)) is None:
-        return None
+def _blame_in_dialogue(result: CheckResult, dialogue: Dialogue) -> Blame | None:
+    screen, role = _printed_before(result, dialogue.text), Role.PRINTED
+    if screen is None:  # A line is missing, so no statement printed anything wrong.
+        rows = takewhile(lambda row: row.kind != "different", result.transcript)
+        right = max((row.number for row in rows if row.kind == "same"), default=0)
+        screen, role = "".join(f"{line}\n" for line in dialogue.lines[:right]), Role.PRINTED_BEFORE
     output, room = "", len(screen)
     for text, is_typed in dialogue.events:
+        if is_typed and 0 <= room < len(text) and role is Role.PRINTED:
+            role = Role.ASKED  # The prompt ends too soon.
         output += "" if is_typed else text[: max(0, room)]
         room -= len(text)
-    return output
+    if role is not Role.PRINTED and (not output or (role is Role.ASKED and output.endswith("\n"))):
+        return None
+    blame = _printing_step(dialogue.trace, output if role is Role.PRINTED else output[:-1])
+    return blame._replace(role=role) if blame else None
 
 
 def _printing_step(trace: Trace | None, before: str | None) -> Blame | None:
@@ -155,16 +165,28 @@ def _add_replay(explanation: Explanation, blame: Blame, sources: Sources) -> Non
     if reading.is_return and explanation.has_cause("falls off"):  # It might have, but did not.
         explanation.diagnose(None)
     steps = trace.steps if role is Role.CHANGED else trace.steps[: index + 1]
-    changes = _changes(steps, sources) if trace.is_whole or role is Role.PRINTED else []
+    is_output = role in (Role.PRINTED, Role.PRINTED_BEFORE, Role.ASKED)
+    names = sources.explainer.slice_for(line).names
+    changes = _changes(steps, names, sources) if trace.is_whole or is_output else []
     result.trace = [line]
     result.replay = Replay(role.value, reading.values, reading.reason, changes)
-    is_explained = role is Role.PRINTED or explanation.has_cause("not in place", "order")
+    if role is Role.PRINTED_BEFORE:  # That line is right, so nothing that leads to it is a cause.
+        result.replay = Replay(role.value, is_innocent=True)
+    elif role is not Role.ASKED:
+        result.replay.leading = sources.leading_to(line)
+    is_explained = is_output or explanation.has_cause("not in place")
     if (found := reading.diagnosis) and not is_explained:
         explanation.remarks.append(found.sentence)
         result.mistake = found.mistake
 
 
-def _changes(steps: list[Step], sources: Sources) -> list[Change]:
+def _changes(steps: list[Step], names: set[str], sources: Sources) -> list[Change]:
+    """`names` are the variables that matter."""
+
+    def that_matter(step: Step) -> dict[str, str]:
+        return {it: text for it, text in step.values.items() if it.partition(".")[0] in names}
+
+    steps = [step._replace(values=that_matter(step)) for step in steps]
     changing = [step for step in steps if any(step.values.values()) and step.file in sources.files]
     omitted = max(0, len(changing) - _FIRST_CHANGES - _LAST_CHANGES)
     del changing[_FIRST_CHANGES : _FIRST_CHANGES + omitted]

@@ -14,6 +14,7 @@ from grader.model.submission import Files
 from grader.text import shorten
 
 _MAX_TRACE = 8
+_MAX_LEADING = 12
 
 
 @dataclass
@@ -42,6 +43,12 @@ class Sources:
             line.text = cell.lines[number - cell.first_line]
         line.text = shorten(line.text.strip(), 200)
         return line
+
+    def leading_to(self, line: Line) -> list[Line]:
+        """The nearest lines that can affect it, and itself. It is empty if there are none."""
+        numbers = sorted(self.explainer.slice_for(line).lines[:_MAX_LEADING])
+        lines = [found for number in numbers if (found := self.line(line.file, number))]
+        return lines if len(lines) > 1 else []
 
     def definition_of(self, call: Call | None) -> Definition | None:
         return self.explainer.definition(call.origin) if call and call.origin else None

@@ -22,7 +22,7 @@ def unfairly_cut_short(assignment: Assignment, request: Request, found: Run) -> 
 
     def loops_around(abort: AbortReason) -> set[tuple[str, int]]:
         lines = (Line(it.file, it.line, "") for it in abort.places if it.file in request.files)
-        return {(line.file, start) for line in lines if (start := explainer.loop_around(line))}
+        return {(line.file, it.line) for line in lines for it in explainer.loops_around(line)[-1:]}
 
     in_full = (abort for check, abort in timeouts.items() if check not in cut_short)
     endless = {loop for abort in in_full for loop in loops_around(abort)}

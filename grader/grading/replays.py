@@ -8,7 +8,7 @@ from grader.model.values import LONGEST_TEXT, describe
 
 from .worker import Worker
 
-_MAX_CHECKS = 8
+_MAX_CHECKS = 12
 # Tracing slows code down, so a check that was already slow is not run again.
 _SLOWEST_SECONDS = 0.5
 _CPU_SECONDS = 2

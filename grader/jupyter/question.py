@@ -64,7 +64,7 @@ def _run_doctest(check: Check, names: dict[str, Any]) -> Ending:
     try:
         runner.run(test, clear_globs=False)
     except doctest.DocTestFailure as wrong:
-        failure = failure_of(runner.calls[-1], wrong.example, without_debugging(check, wrong.got))
+        failure = failure_of(runner, wrong.example, without_debugging(check, wrong.got))
         return Ending("Failed", about_sides(failure.sides) if failure.sides else failure.text)
     except doctest.UnexpectedException as unexpected:
         example = unexpected.example.source.strip()

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from grader.checks.student.runtime import Runtime
 from grader.model.build import BuildOptions
 from grader.model.evidence import AbortReason, Call, CheckEvidence, Offence, Origin, Trace
-from grader.model.limits import Limits
+from grader.model.limits import Limits, Place
 from grader.model.notebook import Seed
 from grader.model.result import Line
 from grader.model.submission import Files
@@ -53,6 +53,19 @@ class Diagnosis(NamedTuple):
     mistake: str = ""  # See `CheckResult` for this and for `label`.
     label: str = ""
     column: int = 0  # Where in the last line of the trace the mistake is.
+    place: Place | None = None  # The line to change, if no trace leads there.
+
+
+class Loop(NamedTuple):
+    line: int
+    is_stuck: bool  # Whether nothing in it changes its condition, or leaves it.
+
+
+class Slice(NamedTuple):
+    """The statements of a file that can affect one of them."""
+
+    lines: list[int]  # The nearest causes come first.
+    names: set[str]
 
 
 class Reading(NamedTuple):
@@ -88,8 +101,16 @@ class Explainer(Protocol):
 
     def definition(self, origin: Origin) -> Definition | None: ...
 
-    def loop_around(self, line: Line) -> int | None:
-        """The first line of the innermost loop around this line that might never end."""
+    def loops_around(self, line: Line) -> list[Loop]:
+        """Those that might never end, from the outermost in."""
+
+    def slice_for(self, line: Line) -> Slice: ...
+
+    def find_slip(self, file: str, function: str) -> Diagnosis | None:
+        """A mistake that the source shows, in a function or else in a whole program."""
+
+    def uses_of_chance(self, file: str) -> list[int]:
+        """The lines that seed or draw random numbers."""
 
     def why_silent(self, file: str) -> Diagnosis | None:
         """Why this program ended without printing anything."""

@@ -11,6 +11,7 @@ from grader.text import split_lines, unify_line_ends
 
 from .check import Check
 from .doubt import Doubt
+from .grid import Grid
 from .limits import Limits, Place, StopCause
 
 Origin = tuple[str, str]  # A module, and the dotted name of a function or class in it.
@@ -56,6 +57,8 @@ class Dialogue:
     never_called: list[str] = field(default_factory=list)  # Replaced functions that went unused.
     crash: "AbortReason | None" = None  # Set if the check allowed a crash, and there was one.
     trace: Trace | None = None
+    unread: int = 0  # How many of the lines to type it has not asked for.
+    last_read: list[Place] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -116,6 +119,7 @@ class AbortReason:
     dialogue: Dialogue | None = None
     limits: Limits | None = None
     output: str = ""  # The compiler's own text.
+    ended_a_cell: bool = False  # Whether it happened as a notebook ran, before the check.
     is_in_test: bool = False  # Whether it is a test that does not compile with the work.
     allocated_at: Place | None = None  # For memory that was freed twice.
     preface: str = ""  # How this led to the check's failure, if it happened elsewhere.
@@ -163,6 +167,16 @@ class TranscriptDifference(NamedTuple):
     dialogue: Dialogue | None
 
 
+class TableDifference(NamedTuple):
+    """Where a table, a series or an array first differs from the one that was expected."""
+
+    kind: Literal["one value", "columns", "length", "labels", "value", "type"]
+    actual: Grid
+    expected: Grid | None  # It is None if a single value was expected.
+    where: str = ""  # The column and the row, as the table labels them.
+    values: tuple[str, str] = ("", "")  # What came there, and what was expected.
+
+
 @dataclass
 class Failure:
     """An exception in the check's own code, which is usually a failed assertion."""
@@ -175,6 +189,7 @@ class Failure:
     source: str = ""
     sides: Sides | None = None
     transcript: TranscriptDifference | None = None
+    tables: TableDifference | None = None
     absent_file: str = ""  # A file of the working directory that the check could not open.
     files_by_text: dict[str, str] = field(default_factory=dict)  # Files that the student wrote.
 
@@ -217,12 +232,14 @@ class Reached:
     members: set[str] = field(default_factory=set)
     programs: set[str] = field(default_factory=set)
     imported: set[str] = field(default_factory=set)  # Only imports inside the check's function.
+    seeds: set[int] = field(default_factory=set)  # Those that its programs were run with.
 
     def update(self, other: "Reached") -> None:
         self.definitions |= other.definitions
         self.members |= other.members
         self.programs |= other.programs
         self.imported |= other.imported
+        self.seeds |= other.seeds
 
 
 @dataclass
@@ -258,6 +275,10 @@ class CheckEvidence:
     # It shared a process with other checks, although nothing showed that it depends on them.
     shared_a_process: bool = False
     may_be_answered_later: bool = False  # A later cell of the notebook makes a name that it uses.
+    # These two are for a notebook: where the value that it judged was last set, and the error of a
+    # cell that leads to that value.
+    set_at: Place | None = None
+    earlier_error: AbortReason | None = None
     doubt: Doubt | None = None  # Why a person must look.
     # These are for a pass that the student's code could have forged.
     confirmation: "CheckEvidence | None" = None  # The same check, apart and with tables copied.

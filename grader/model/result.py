@@ -8,12 +8,15 @@ from msgspec.structs import replace
 
 from grader.text import printable
 
+from .grid import Grid
+
 FORMAT = 1
 Outcome = Literal[
     "passed", "failed", "crashed", "timeout", "memory", "output", "missing", "forbidden",
     "skipped", "error",
 ]  # fmt: skip
 NOT_THE_STUDENTS: tuple[Outcome, ...] = ("skipped", "error")
+REDACTED = "hidden"  # The cause of a hidden check that failed, in a student's copy.
 Points = int | float
 
 
@@ -49,6 +52,8 @@ class Replay(Struct, omit_defaults=True):
     values: dict[str, str] = {}
     reason: str = ""  # The condition that led there.
     changes: list[Change] = []
+    is_innocent: bool = False  # Whether that line is right, and only shows how far the code came.
+    leading: list[Line] = []  # The lines that can affect it, in the order of the file.
 
 
 class Span(Struct, omit_defaults=True):
@@ -91,11 +96,13 @@ class CheckResult(Struct, omit_defaults=True):
     title: str = ""
     hint: str = ""
     cause: str = ""  # It is equal for checks that one change would mend.
-    blocks_file: bool = False  # Whether the file could not even be loaded.
+    blocks_file: bool = False  # Whether the file, or a cell, could not even be run.
     calls: list[str] = []
     typed: str = ""
     comparison: Comparison | None = None
     transcript: list[Row] = []
+    expected_table: Grid | None = None
+    actual_table: Grid | None = None
     trace: list[Line] = []
     definition: Line | None = None  # Where the code that the check ran begins.
     printed: str = ""
@@ -221,7 +228,7 @@ def redacted_check(number: int, check: CheckResult) -> CheckResult:
         return shown
     if check.outcome in NOT_THE_STUDENTS:
         return replace(shown, outcome="error", message="A hidden check could not be judged.")
-    return replace(shown, outcome="failed", message="A hidden check did not pass.", cause="hidden")
+    return replace(shown, outcome="failed", message="A hidden check did not pass.", cause=REDACTED)
 
 
 def made_printable(result: Result) -> Result:

@@ -131,4 +131,6 @@ def render_report(
 
 
 def _blamed_lines(check: CheckResult) -> list[Line]:
+    if check.replay and check.replay.is_innocent:
+        return []
     return check.trace if check.outcome == "forbidden" else check.trace[-1:]

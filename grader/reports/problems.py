@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from grader.model.grouping import card_of, most_telling
-from grader.model.result import NOT_THE_STUDENTS, CheckResult, CriterionResult, Result
+from grader.model.result import NOT_THE_STUDENTS, REDACTED, CheckResult, CriterionResult, Result
 
 
 class Problem(NamedTuple):
@@ -38,6 +38,10 @@ def problems_of(result: Result) -> list[Problem]:
         points = 0 if result.partial else round(points, 2)
         problems.append(Problem(lead, list(others.values()), criteria, hints, points, hidden))
     problems.sort(
-        key=lambda it: (it.hidden, it.lead.outcome in NOT_THE_STUDENTS, not it.lead.blocks_file)
+        key=lambda it: (
+            it.hidden or it.lead.cause == REDACTED,
+            it.lead.outcome in NOT_THE_STUDENTS,
+            not it.lead.blocks_file,
+        )
     )
     return problems

@@ -7,14 +7,18 @@ pretty-print whatever a student chose to return.
 import ast
 import io
 import operator
+import re
 from collections.abc import Callable
 from functools import wraps
 from traceback import walk_tb
+from types import FrameType
 from typing import Any, NamedTuple
 
 from grader.checks import CHECK_MARK
 from grader.model.evidence import TranscriptDifference
 from grader.text import python_as_utf8
+
+from .tables import is_table
 
 _OPERATORS: dict[type, tuple[str, Callable[[Any, Any], Any]]] = {
     ast.Eq: ("==", operator.eq),
@@ -55,6 +59,21 @@ _UNITTEST = {
 }
 
 
+# The libraries' functions that compare two values, with their tolerances. They give True or False,
+_PREDICATES = {
+    "equals": (0, 0), "array_equal": (0, 0), "allclose": (1e-5, 1e-8), "isclose": (1e-5, 1e-8),
+}  # fmt: skip
+# or they raise. These have the names of their operands.
+_ASSERTING = {
+    **dict.fromkeys(("assert_frame_equal", "assert_series_equal"), ("left", "right")),
+    **dict.fromkeys(("assert_allclose", "assert_array_equal"), ("actual", "desired")),
+}
+# NumPy and pandas say this where a comparison has no single answer.
+_NOT_COMPARABLE = re.compile(
+    "truth value of|Lengths must match|identically-labeled|broadcast together"
+)
+
+
 class Compared(NamedTuple):
     """A comparison that came out false, with its live operands."""
 
@@ -64,6 +83,7 @@ class Compared(NamedTuple):
     left_source: str = ""
     right_source: str = ""
     message: str | None = None  # The instructor's words, if the error's text holds more than those.
+    tolerance: tuple[float, float] = (0, 0)  # The relative one, and the absolute one.
 
 
 class Mismatch(AssertionError):
@@ -92,14 +112,33 @@ class AssertWatcher:
     def __init__(self) -> None:
         self.failed: Compared | None = None
         self.lines = range(0)
+        self._noted: dict[int | str, Any] = {}
+
+    def note(self, key: int | str, value: Any) -> Any:
+        """Keep an argument of a function that compares, such as `allclose`."""
+        self._noted[key] = value
+        return value
 
     def compare(self, about: tuple[str, str, str, int, int], left: Any, right: Any = None) -> bool:
         symbol, left_source, right_source, first_line, last_line = about
-        self.failed = None
-        holds = _truth(_BY_SYMBOL[symbol](left, right), symbol, left, right)
+        noted, self._noted, self.failed = self._noted, {}, None
+        compared = Compared(symbol, left, right, left_source, right_source)
+        if symbol in _PREDICATES:
+            relative, absolute = _PREDICATES[symbol]
+            tolerance = noted.get("rtol", relative), noted.get("atol", absolute)
+            operator = "≈" if relative else "=="
+            compared = Compared(
+                operator, noted.get(0), noted.get(1), left_source, right_source, None, tolerance
+            )
+            symbol = "true"
+        try:
+            holds = _truth(_BY_SYMBOL[symbol](left, right), symbol, left, right)
+        except ValueError as error:
+            if _NOT_COMPARABLE.search(str(error)):
+                raise Mismatch(compared._replace(tolerance=(0, 0))) from None
+            raise
         if not holds:
-            self.failed = Compared(symbol, left, right, left_source, right_source)
-            self.lines = range(first_line, last_line + 1)
+            self.failed, self.lines = compared, range(first_line, last_line + 1)
         return holds
 
 
@@ -125,6 +164,9 @@ def comparison_behind(error: BaseException) -> Compared | None:
         watcher: AssertWatcher = frame.f_globals[CHECK_MARK]
         return watcher.failed if line in watcher.lines else None
     called = frames[in_checks[-1] + 1][0]
+    for frame, _ in frames[in_checks[-1] + 1 :]:  # A library may wrap its function.
+        if frame.f_code.co_name in _ASSERTING:
+            return _compared_by_a_library(frame, *frames[in_checks[-1]])
     if "__unittest" not in called.f_globals or called.f_code.co_name not in _UNITTEST:
         return None
     symbol, left, right = _UNITTEST[called.f_code.co_name]
@@ -138,13 +180,27 @@ def comparison_behind(error: BaseException) -> Compared | None:
     return Compared(symbol, values.get(left), values.get(right), left_source, right_source, said)
 
 
+def _compared_by_a_library(called: FrameType, caller: FrameType, line: int) -> Compared | None:
+    name, values = called.f_code.co_name, called.f_locals
+    left, right = _ASSERTING[name]
+    if not (is_table(values.get(left)) and right in values):
+        return None  # The library's own message says more.
+    sources = [*_arguments_at(caller.f_code.co_filename, line, name), "", ""]
+    relative, absolute = (
+        it if type(it := values.get(key)) is float else 0 for key in ("rtol", "atol")
+    )
+    return Compared(
+        "==", values[left], values[right], sources[0], sources[1], "", (relative, absolute)
+    )
+
+
 def _arguments_at(path: str, line: int, method: str) -> list[str]:
-    """How the check wrote the arguments of its call to a unittest method."""
+    """How the check wrote the arguments of its call to a function that asserts."""
     with io.FileIO(path) as file:  # A check may have patched `open`.
         tree = ast.parse(python_as_utf8(file.readall())[0])
     for node in ast.walk(tree):
         if isinstance(node, ast.Call) and node.lineno <= line <= (node.end_lineno or 0):
-            name = getattr(node.func, "attr", "")
+            name = getattr(node.func, "attr", "") or getattr(node.func, "id", "")
             if name == method:
                 return [
                     *map(ast.unparse, node.args),
@@ -170,10 +226,33 @@ def _watched(test: ast.expr, statement: ast.Assert) -> ast.expr:
     else:
         symbol, operands = "true", [test]
     left, right, *_ = *map(ast.unparse, operands), ""
+    if symbol == "true" and isinstance(test, ast.Call) and (noted := _note_operands(test)):
+        symbol, left, right = noted
     about: Any = (symbol, left, right, statement.lineno, statement.end_lineno)
     compare = ast.Attribute(ast.Name(CHECK_MARK, ast.Load()), "compare", ast.Load())
     call = ast.Call(compare, [ast.Constant(about), *operands], [])
     return ast.fix_missing_locations(ast.copy_location(call, test))
+
+
+def _note_operands(call: ast.Call) -> tuple[str, str, str] | None:
+    """If it is a function that compares, change it so. Gives its name and its operands' source."""
+
+    def noted(key: int | str, value: ast.expr) -> ast.expr:
+        note = ast.Attribute(ast.Name(CHECK_MARK, ast.Load()), "note", ast.Load())
+        return ast.copy_location(ast.Call(note, [ast.Constant(key), value], []), value)
+
+    if any(isinstance(it, ast.Starred) for it in call.args):
+        return None
+    match call:
+        case ast.Call(ast.Attribute(left, "equals" as name) as method, [right]):
+            method.value, call.args = noted(0, left), [noted(1, right)]
+        case ast.Call(ast.Attribute(ast.Name(), name), [left, right]) if name in _PREDICATES:
+            call.args = [noted(0, left), noted(1, right)]
+        case _:
+            return None
+    for keyword in call.keywords:
+        keyword.value = noted(keyword.arg or "", keyword.value)
+    return name, ast.unparse(left), ast.unparse(right)
 
 
 def failing_on_false(check: Any) -> Any:

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import doctest
+import io
 import pkgutil
 import re
 import sys
@@ -17,6 +18,7 @@ from grader.checks.student.session import StudentSession
 from grader.model.check import Check
 from grader.model.evidence import AbortReason, Call, Failure, Sides, Sign
 from grader.model.values import Opaque, Snapshots, repeatable
+from grader.text import shorten
 
 from .asserts import AssertWatcher
 
@@ -55,17 +57,26 @@ class ExampleRunner(doctest.DebugRunner):
         self._check = check
         self._sources = [example.source for example in test.examples]
         self.calls: list[Call] = []
+        self.shown = ""  # The last example's value, as against what it printed.
 
     def report_start(self, out: Any, test: doctest.DocTest, example: doctest.Example) -> None:
         number = next(at for at, each in enumerate(test.examples) if each is example)
         source = self._sources[number]
         called = re.match(r"(\w+)\(", source)
         self.calls.append(Call(source.strip(), called and (self._check.module, called[1]), 0))
+        self.shown, shows_values = "", True
         if self._check.ok_parts:
             setup, own, _ = (len(_PARSER.get_examples(part)) for part in self._check.ok_parts)
             # ok ignores what a line of set-up gives, and shows no value from inside a statement.
             self._outputs.accepts_anything = not example.want and not 0 <= number - setup < own
-            sys.displayhook = sys.__displayhook__ if _is_expression(source) else lambda value: None
+            shows_values = _is_expression(source)
+        sys.displayhook = self._show if shows_values else lambda value: None
+
+    def _show(self, value: object) -> None:
+        with contextlib.redirect_stdout(io.StringIO()) as text:
+            sys.__displayhook__(value)
+        self.shown += text.getvalue()
+        sys.stdout.write(text.getvalue())
 
     def report_unexpected_exception(
         self, out: Any, test: doctest.DocTest, example: doctest.Example, exc_info: Any
@@ -103,7 +114,7 @@ def run_examples(session: StudentSession, check: Check) -> None:
         runner.run(test, clear_globs=False)
     except doctest.DocTestFailure as wrong:
         got = repeatable(without_debugging(check, wrong.got))
-        recording.failure = failure_of(runner.calls[-1], wrong.example, got)
+        recording.failure = failure_of(runner, wrong.example, got)
     except doctest.UnexpectedException as unexpected:
         error = unexpected.exc_info[1]
         if type(error) is NameError and error.name and not session.code.reason_for(error):
@@ -136,7 +147,8 @@ def names_in(examples: list[doctest.Example]) -> list[str]:
     return sorted({node.id for node in nodes if isinstance(node, ast.Name)})
 
 
-def failure_of(call: Call, example: doctest.Example, got: str) -> Failure:
+def failure_of(runner: ExampleRunner, example: doctest.Example, got: str) -> Failure:
+    call, shown = runner.calls[-1], repeatable(runner.shown)
     want = example.want.replace(doctest.BLANKLINE_MARKER, "")
     if example.exc_msg:
         last_line = got.strip().rpartition("\n")[2]
@@ -144,7 +156,14 @@ def failure_of(call: Call, example: doctest.Example, got: str) -> Failure:
         return Failure(
             "DocTestFailure", f"`{call.text}` should raise {example.exc_msg.strip()}, but {did}."
         )
-    if want.count("\n") > 1:
+    printed = got.removesuffix(shown)
+    if printed and want == shown:
+        text = shorten(printed.strip(), 200)
+        return Failure(
+            "DocTestFailure",
+            f'`{call.text}` printed "{text}", but this example expects no printing.',
+        )
+    if printed or want.count("\n") > 1:
         sides = Sides("==", got, want, call.text)
     else:
         sides = Sides("==", _value_of(got), _value_of(want), call.text, returned_by=call)

@@ -21,6 +21,7 @@ from grader.text import decode
 
 from .asserts import Compared, PartialCredit, TranscriptMismatch, comparison_behind
 from .sides import find_sides
+from .tables import find_difference
 
 _MAX_FILES = 20
 _MAX_FILE_BYTES = 100_000
@@ -132,7 +133,11 @@ def _take_snapshots(
     }
     recording.calls, recording.call_count = list(calls.values()), recording.live_call_count
     if compared:
-        sides = find_sides(compared, recording, session.code)
+        uses = session.check.needs.uses if session.check else ()
+        sides = find_sides(compared, recording, session.code, uses)
+        if sides.operator in ("==", "≈"):
+            pair = sides.actual, sides.expected
+            failure.tables = session.quietly(lambda: find_difference(*pair, compared.tolerance))
         failure.sides = sides._replace(
             actual=snapshots.take(sides.actual),
             expected=snapshots.take(sides.expected),

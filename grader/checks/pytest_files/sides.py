@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from grader.checks.student.protocol import StudentCode
@@ -15,7 +16,7 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "in": "has", "not in": 
 
 def by_literals(compared: Compared) -> Sides:
     """For where no calls were recorded. A literal is what the check expects."""
-    operator, actual, expected, subject, other_source, _ = compared
+    operator, actual, expected, subject, other_source, *_ = compared
     if other_source and _is_literal(subject):
         return Sides(_MIRRORED.get(operator, operator), expected, actual, other_source)
     if type(expected).__name__ == "ApproxScalar" and operator == "==":
@@ -23,12 +24,17 @@ def by_literals(compared: Compared) -> Sides:
     return Sides(operator, actual, expected, subject)
 
 
-def find_sides(compared: Compared, recording: Recording, code: StudentCode) -> Sides:
-    """This goes by the identity of objects, so it needs the live values."""
-    operator, actual, expected, subject, other_source, _ = compared
+def find_sides(
+    compared: Compared, recording: Recording, code: StudentCode, uses: Iterable[str]
+) -> Sides:
+    """This goes by identity, so it needs the live values. `uses` are the student's names."""
+    operator, actual, expected, subject, other_source, *_ = compared
     if operator not in ("true", "false"):
-        left = _likelihood(actual, subject, recording, code)
-        if _likelihood(expected, other_source, recording, code) > left:
+        left, right = (
+            (_likelihood(value, source, recording, code), any(name in source for name in uses))
+            for value, source in ((actual, subject), (expected, other_source))
+        )
+        if right > left:
             operator, subject = _MIRRORED.get(operator, operator), other_source
             actual, expected = expected, actual
     if type(expected).__name__ == "ApproxScalar" and operator == "==":

@@ -17,6 +17,8 @@ def run_in_session(session: StudentSession, run: ProgramRun) -> Dialogue:
     recording = session.recording
     recording.ran_student_code, recording.dialogue = True, dialogue
     recording.reached.programs.add(run.file)
+    if run.seed is not None:
+        recording.reached.seeds.add(run.seed)
     if not isinstance(ending, AbortReason):
         dialogue.exit_status = ending
     elif ending.cause == "exit":  # Ending the process abruptly is still a way to finish.

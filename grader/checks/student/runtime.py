@@ -53,6 +53,9 @@ class Frameworks(Protocol):
     def material_for(self, checks: list[Check]) -> tuple[Files, list[str]]:
         """The code and the data files that these checks use, without any other test."""
 
+    def shared_with(self, checks: list[Check], secrets: list[Check]) -> list[tuple[str, int]]:
+        """The files and lines of the set-up and helpers that both use. Raises UsageError."""
+
     def run(
         self, session: StudentSession, checks: list[Check], limits: LimitsFor
     ) -> Iterator[tuple[Check, CheckEvidence]]:

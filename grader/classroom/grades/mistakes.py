@@ -95,7 +95,7 @@ def _name(check: CheckResult) -> str:
 def _subject(check: CheckResult, problem: Problem) -> str:
     if check.outcome == "missing":
         return ""
-    if check.blocks_file and check.trace:
+    if check.blocks_file and check.trace and not check.trace[-1].cell:
         return check.trace[-1].file
     if check.is_wrong_output:
         # Each student has their own functions, but a criterion says which part of the output it is.

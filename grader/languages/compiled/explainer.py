@@ -2,12 +2,15 @@
 
 from tree_sitter import Node
 
-from grader.languages.protocol import Definition, Diagnosis, Reading
+from grader.languages.protocol import Definition, Diagnosis, Loop, Reading, Slice
+from grader.languages.slicing import slice_of
 from grader.model.evidence import Origin, Trace
+from grader.model.limits import Place
 from grader.model.result import Line
 from grader.model.submission import Files
 from grader.text import closest
 
+from . import flow
 from .syntax import (
     functions_in,
     holds_line,
@@ -15,12 +18,12 @@ from .syntax import (
     name_of,
     parse,
     sources_in,
+    text_of,
     tokens_of,
     walk,
 )
 
 _PARAMETERS = ("parameter_declaration", "formal_parameter")
-_LOOPS = ("while_statement", "do_statement", "for_statement")
 
 
 class TreeExplainer:
@@ -42,24 +45,45 @@ class TreeExplainer:
         is_stub = is_placeholder and not (solved and body == _body(solved[1]))
         return Definition(file, line_of(node), parameters, is_stub)
 
-    def loop_around(self, line: Line) -> int | None:
+    def loops_around(self, line: Line) -> list[Loop]:
+        return [Loop(line_of(it), flow.is_stuck(it)) for it in self._loops_at(line)]
+
+    def _loops_at(self, line: Line) -> list[Node]:
         nodes = walk(parse(line.file, self._files.get(line.file, b"")))
-        loops = (it for it in nodes if it.type in _LOOPS and holds_line(it, line.number))
-        return max(map(line_of, loops), default=None)
+        return [it for it in nodes if it.type in flow.LOOPS and holds_line(it, line.number)]
+
+    def slice_for(self, line: Line) -> Slice:
+        return slice_of(flow.statements_in(line.file, self._files[line.file]), line.number)
+
+    def find_slip(self, file: str, function: str) -> Diagnosis | None:
+        return None
+
+    def uses_of_chance(self, file: str) -> list[int]:
+        nodes = walk(parse(file, self._files.get(file, b"")))
+        return sorted(
+            {line_of(it) for it in nodes if not it.children and text_of(it) in ("rand", "srand")}
+        )
 
     def why_silent(self, file: str) -> Diagnosis | None:
         return None
 
     def read_step(self, trace: Trace, index: int) -> Reading | None:
-        return None
+        """A trace of compiled code has only what each line printed."""
+        return Reading(trace.steps[index].line, {}, "", False, None)
 
-    def _misspelt(self, wanted: str) -> str:
+    def _with_guess(self, diagnosis: Diagnosis, wanted: str) -> Diagnosis:
+        """Add the function of the student's whose name is nearly the one that is wanted."""
         given = {name for it in self._stubs.items() for name, _ in functions_in(*it)}
-        own = {name for it in self._files.items() for name, _ in functions_in(*it)} - given
-        if "." not in wanted:
-            own |= {name.rpartition(".")[2] for name in own}
-        guess = closest(wanted, own - {"main", wanted})
-        return f"It has `{guess}`. The name must be exactly `{wanted}`." if guess else ""
+        own = {
+            name if "." in wanted else name.rpartition(".")[2]: Place(file, line_of(node), "")
+            for file, source in self._files.items()
+            for name, node in functions_in(file, source)
+            if name not in given
+        }
+        if not (guess := closest(wanted, own.keys() - {"main", wanted})):
+            return diagnosis
+        sentence = f"{diagnosis.sentence} It has `{guess}`. The name must be exactly `{wanted}`."
+        return diagnosis._replace(sentence=sentence, place=own[guess])
 
 
 def _find(files: Files, name: str) -> tuple[str, Node] | None:

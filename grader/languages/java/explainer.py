@@ -36,8 +36,8 @@ class JavaExplainer(TreeExplainer):
                 else "Your code does not compile"
             )
             sentence = f"{subject}{at}. {plain}"
-            missing = re.search(r"symbol: method (\w+)", abort.detail)
-            addition = self._misspelt(missing[1]) if missing and not trace else ""
+            if not trace and (missing := re.search(r"symbol: method (\w+)", abort.detail)):
+                return self._with_guess(general._replace(sentence=sentence), missing[1])
         elif abort.cause == "exception":
             addition = _ADVICE.get(abort.exception, "")
         elif abort.cause == "input":

@@ -41,6 +41,7 @@ _SIDES = re.compile(r"(?s)(.*?)expected: ?<(.*)> but was: ?<(.*)>")
 _ARRAY_ITEM = re.compile(
     r"array(?: contents differ at index|s first differed at element) ([][\d]+)"
 )
+_NOT_THROWN = re.compile(r"Expected exception: (\S+)|[Ee]xpected (\S+) to be thrown, but nothing.*")
 _OWN_TIMEOUT = re.compile(r"timed out after|execution exceeded timeout")
 _LEAST_SHARE_OF_MACHINE = 0.7
 
@@ -173,6 +174,8 @@ def _with_sides(ending: Ending, sides: list[str], case: str) -> Ending:
     )
     is_plain = (written and not written[1]) or re.match(r"Expecting:\s|expected: ", ending.message)
     message = "" if values and is_plain else ending.message.replace(" ==> ", ": ")
+    if thrown := _NOT_THROWN.fullmatch(message):
+        message = f"This should throw {short_name(thrown[1] or thrown[2])}, but nothing was thrown."
     if values and (item := _ARRAY_ITEM.match(message)):
         message = f"At index {item[1]}, the array has {values[1]}, but {values[0]} was expected."
     return ending._replace(

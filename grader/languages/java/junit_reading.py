@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from grader.languages.compiled import syntax
-from grader.languages.compiled.frameworks.parts import Part, Test
+from grader.languages.compiled.frameworks.mentions import function_names, mentions
+from grader.languages.compiled.frameworks.parts import Part, Test, comment
 from grader.languages.compiled.frameworks.suite import Reading
 from grader.languages.compiled.syntax import JAVA_CLASSES, name_of, text_of
 from grader.model.submission import Files
@@ -51,7 +52,10 @@ class JUnitFiles:
         tests = [test for node in classes for test in self._tests_of(file, node)]
         parts = [_import(file, it) for it in top.children if it.type == "import_declaration"]
         parts += [part for node in classes for part in self._parts_of(file, node)]
-        return Reading(tests, parts, self._problem_with(top, classes))
+        bodies = [top, *(it.child_by_field_name("body") or it for it in classes)]
+        between = (it for body in bodies for it in body.children if syntax.is_comment(it))
+        comments = [comment(file, it.start_byte, it.end_byte) for it in between]
+        return Reading(tests, parts, self._problem_with(top, classes), comments)
 
     def _problem_with(self, top: Node, classes: list[Node]) -> str:
         for member in (it for node in classes for it in _members(node)):
@@ -90,8 +94,10 @@ class JUnitFiles:
                 name = name_of(method)
                 title = re.search(r'"(.+)"', _annotations(method).get("DisplayName", ""))
                 # A parameterized test may get its values from a method of its own name.
-                part = _part(home, method, (), {*names, name})
-                shown = re.sub(r"\\([\"'\\])", r"\1", title[1]) if title else name
+                part = _part(home, method, (), {*names, f"{name}&"})
+                shown = (
+                    re.sub(r"\\([\"'\\])", r"\1", title[1]) if title else ": ".join([*scope, name])
+                )
                 yield Test("::".join([*scope, name]), shown, f"{owner}#{name}", (part,))
 
     def _parts_of(self, file: str, node: Node) -> Iterator[Part]:
@@ -107,7 +113,11 @@ class JUnitFiles:
             names = {name_of(it) for it in declarators or [member]} - {""}
             is_plain = names and not _annotations(member) and not names & _HOOKS
             is_only_named = is_plain and (has_tests or "static" in _modifiers(member))
-            yield _part(file, member, names if is_only_named else {*names, owner}, {owner})
+            parameters = member.child_by_field_name("parameters")
+            if member.type == "method_declaration" and parameters:
+                names = function_names(name_of(member), syntax.tokens_of(parameters))
+            part = _part(file, member, names if is_only_named else {*names, owner}, {owner})
+            yield part._replace(variables=frozenset(map(name_of, declarators)))
 
 
 def _is_named_member(node: Node) -> bool:
@@ -151,18 +161,12 @@ def _bases(node: Node) -> set[str]:
     return {word for it in clauses for word in syntax.words_in(it)}
 
 
-def _words(node: Node) -> set[str]:
-    """Strings count too, since JUnit names methods in them."""
-    return set(re.findall(r"\w+", " ".join(syntax.tokens_of(node))))
+def _words(node: Node) -> frozenset[str]:
+    return mentions(syntax.tokens_of(node), has_function_pointers=False)
 
 
 def _part(file: str, node: Node, names: Iterable[str], more: Iterable[str]) -> Part:
-    first = node
-    while first.prev_sibling and syntax.is_comment(first.prev_sibling):
-        first = first.prev_sibling
-    return Part(
-        file, first.start_byte, node.end_byte, frozenset(names), frozenset({*_words(node), *more})
-    )
+    return Part(file, node.start_byte, node.end_byte, frozenset(names), _words(node).union(more))
 
 
 def _import(file: str, node: Node) -> Part:

@@ -26,7 +26,7 @@ from .running.code import NativeCode
 
 
 class NativeRuntime(Runtime):
-    can_trace = False
+    can_trace = True
     together = None
 
     def __init__(self, setup: Setup) -> None:

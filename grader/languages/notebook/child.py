@@ -185,7 +185,10 @@ def take_plots(most: int) -> tuple[bytes, ...]:
     for figure in figures[:most]:
         with contextlib.suppress(Exception):
             figure.savefig(
-                png := io.BytesIO(), format="png", dpi=_PLOT_WIDTH / figure.get_figwidth()
+                png := io.BytesIO(),
+                format="png",
+                dpi=_PLOT_WIDTH / figure.get_figwidth(),
+                bbox_inches="tight",
             )
             plots.append(png.getvalue())
     figures.clear()

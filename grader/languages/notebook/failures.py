@@ -1,15 +1,15 @@
 """Lead from a failed check to the cell that is behind it."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.model.evidence import AbortReason
 from grader.model.notebook import Cell
-from grader.text import listing
+from grader.text import listing, shorten
 
 from .kernel import Kernel
-from .names import makers_of, were_run_out_of_order, worked_when_saved
+from .names import makers_of, prose_that_makes, run_out_of_order, worked_when_saved
 
 _RESTART = "Restart the kernel and run all cells, to see what the grader sees."
 _MAX_NOTES = 5
@@ -51,7 +51,11 @@ def trace_to_cell(
 def _why_never_made(name: str, user: Cell | None, cells: Sequence[Cell], seen: int) -> list[str]:
     later = [it for it in makers_of(name, cells) if it.number > (user.number if user else seen)]
     sentences = [f"`{name}` is made only further down, in cell {later[0].number}."] if later else []
-    if user and worked_when_saved(name, user, cells):
+    if prose := prose_that_makes(name, cells):
+        sentences.append(
+            f"Cell {prose.number} would make `{name}`, but it is Markdown or text, and not code."
+        )
+    elif user and worked_when_saved(name, user, cells):
         worked = f"Cell {user.number} worked for you because Jupyter still remembered `{name}`."
         sentences += [worked, _RESTART]
     return sentences
@@ -63,6 +67,11 @@ def notes_on(kernel: Kernel) -> list[str]:
         raised = (
             f"raised {error.exception}" if error.exception else "ended Python, and was left out"
         )
+        cell = kernel.cells[number - 1]
+        if error.exception and (lines := [it.line for it in error.places if cell.holds(it.line)]):
+            raised += f" on its line {lines[0] - cell.first_line + 1}"
+        if error.exception and error.detail:
+            raised += f" ({shorten(error.detail, 100)})"
         notes.append(f"Cell {number} {_ENDINGS.get(error.cause, raised)}.")
     if len(kernel.errors) > _MAX_NOTES:
         notes.append(f"In all, {len(kernel.errors)} cells did not finish.")
@@ -78,7 +87,9 @@ def notes_on(kernel: Kernel) -> list[str]:
     return notes
 
 
-def notes_on_order(names: Collection[str], cells: Sequence[Cell]) -> list[str]:
-    if not were_run_out_of_order(names, cells):
+def notes_on_order(cells: Sequence[Cell]) -> list[str]:
+    """`cells` are those behind a wrong answer."""
+    if not (pair := run_out_of_order(cells)):
         return []
-    return [f"The cells behind a wrong answer were last run out of order. {_RESTART}"]
+    upper, lower = (cell.number for cell in pair)
+    return [f"Cells {upper} and {lower} were last run out of order. {_RESTART}"]

@@ -173,7 +173,12 @@ class Kernel:
         if error:
             name, text, places, variables = error
             reason = AbortReason(
-                "exception", repeatable(text), places, name, variables=dict(variables)
+                "exception",
+                repeatable(text),
+                places,
+                name,
+                variables=dict(variables),
+                ended_a_cell=True,
             )
             if text == "EOF when reading a line":
                 reason.cause = "input"

@@ -1,10 +1,11 @@
 """Which cells make and use which names, and what the saved order of running says about that."""
 
-import ast
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from grader.checks.source.parsing import parse_or_empty
 from grader.checks.source.scopes import scope_of
+from grader.languages.python.source.flow import statements_in
 from grader.model.notebook import Cell
 
 
@@ -28,11 +29,44 @@ def worked_when_saved(name: str, user: Cell, cells: Sequence[Cell]) -> bool:
     return user.run_as is not None and not user.saved_error and not is_made_above
 
 
-def were_run_out_of_order(names: Collection[str], cells: Sequence[Cell]) -> bool:
-    """Whether the cells that lead to these names were last run in another order than they stand."""
-    involved = {cell for name in names for cell in makers_of(name, cells)}
-    trees = [parse_or_empty(cell.python.encode(errors="replace")) for cell in involved]
-    read = {node.id for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name)}
-    involved.update(cell for name in read for cell in makers_of(name, cells))
-    counts = [cell.run_as for cell in cells if cell in involved and cell.run_as is not None]
-    return counts != sorted(counts)
+def last_change(name: str, cells: Sequence[Cell]) -> int | None:
+    """The line of the last statement that sets or changes this variable, outside any function."""
+    lines = (
+        cell.first_line + statement.lines.start - 1
+        for cell in cells
+        if cell.is_valid
+        for statement in statements_in(cell.python.encode(errors="replace"))
+        if not statement.function and name in statement.sets
+    )
+    return max(lines, default=None)
+
+
+def cells_behind(names: Collection[str], cells: Sequence[Cell]) -> list[Cell]:
+    """Those that make or change these names, or the names that those use in turn."""
+    flows = {it: statements_in(it.python.encode(errors="replace")) for it in cells if it.is_valid}
+    wanted, found = set(names), list[Cell]()
+    for cell, statements in reversed(flows.items()):
+        needed = [
+            it
+            for it in statements
+            if (it.sets & wanted if not it.function else it.function in wanted)
+        ]
+        if needed:
+            found.append(cell)
+            wanted |= {name for it in statements for name in it.reads}
+    return found[::-1]
+
+
+def run_out_of_order(cells: Sequence[Cell]) -> tuple[Cell, Cell] | None:
+    """Two of these cells, of which the upper one was last run after the lower one."""
+    counted = [cell for cell in cells if cell.run_as is not None]
+    return next(
+        (pair for pair in pairwise(counted) if (pair[0].run_as or 0) > (pair[1].run_as or 0)), None
+    )
+
+
+def prose_that_makes(name: str, cells: Sequence[Cell]) -> Cell | None:
+    """A cell of text that is all Python, and would make this name if it were code."""
+    prose = (cell for cell in cells if cell.kind != "code")
+    trees = ((it, parse_or_empty(it.source.encode(errors="replace"))) for it in prose)
+    return next((cell for cell, tree in trees if name in scope_of(tree, "")), None)

@@ -1,6 +1,7 @@
 """Python's runtime, in which a check's process begins with the notebook's state."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from grader.languages.python.runtime import PythonRuntime
 from grader.model.check import Check, Viewpoint
 from grader.model.evidence import AbortReason, CheckEvidence, Origin
 from grader.model.limits import Limits
+from grader.model.limits import Place as LineOfFile
 from grader.model.notebook import SUFFIX
 from grader.model.submission import Files
 from grader.sandbox.host_problems import find_host_problem
@@ -20,7 +22,7 @@ from grader.text import listing
 
 from . import doubts, failures
 from .kernel import CHILD, Kernel
-from .names import makers_of
+from .names import cells_behind, last_change, makers_of
 from .places import Originals, Place, find_place, marked_cells
 
 
@@ -145,13 +147,32 @@ class NotebookRuntime(PythonRuntime):
         evidence.doubt = evidence.doubt or doubt
         if problem := self._host_problem_in(kernel):
             evidence.abort = AbortReason("fault", problem)
-        return [] if abort or check.hidden else failures.notes_on_order(names, cells)
+        if abort or not evidence.failure:
+            return []
+        judged = _judged_names(evidence, names - {_module_of(name)})
+        behind = cells_behind(judged, cells)
+        errors = (kernel.errors[it.number] for it in behind if it.number in kernel.errors)
+        if error := next(errors, None):
+            evidence.earlier_error = failures.trace_to_cell(error, kernel, cells)[0]
+        lines = [line for each in judged if (line := last_change(each, cells))]
+        if len(lines) == len(judged) == 1:
+            evidence.set_at = LineOfFile(name, lines[0], "")
+        return [] if check.hidden else failures.notes_on_order(behind)
 
     def _host_problem_in(self, kernel: Kernel) -> str | None:
         limits, folder = self.setup.limits, self.setup.scratch
         errors = kernel.errors.values()
         problems = (find_host_problem(it.cause, it.detail, limits, folder, True) for it in errors)
         return next(filter(None, problems), None)
+
+
+def _judged_names(evidence: CheckEvidence, names: set[str]) -> set[str]:
+    """Those of the notebook's names that the failed assertion has, or else all that it used."""
+    failure = evidence.failure
+    assert failure is not None
+    code = failure.sides.subject if failure.sides else failure.source
+    code = code or "".join(call.text for call in evidence.calls[-1:])
+    return names.intersection(re.findall(r"\w+", code)) or names
 
 
 def _module_of(notebook: str) -> str:

@@ -135,10 +135,13 @@ SHARED_FILE = (
 class HandTest {
     static final int SHOWN = 3;
     // The secret is 424242.
-    static final int SECRET = 424242;
+    static final int SECRET = 424242; // A secret.
+    static int expected(int n) { return n + 0 * 737373; }
+    static void same(int n) { }
+    static void same(int n, int m) { n = 848484; }
     static int[] others() { return new int[] {515151}; }
-    @Test void visible() { assertEquals(SHOWN, Hand.of(SHOWN)); }
-    @Test void secret() { assertEquals(SECRET, Hand.of(SECRET)); Hand.only(new java.io.File("secret.txt")); }
+    @Test void visible() { int expected = SHOWN; same(1); assertEquals(expected, Hand.of(SHOWN)); }
+    @Test void secret() { same(1, 2); assertEquals(expected(SECRET), Hand.of(SECRET + SHOWN - 3)); Hand.only(new java.io.File("secret.txt")); }
     @ParameterizedTest @MethodSource("others") void secretCases(int n) { assertEquals(n, Hand.of(n)); }
 }"""
 )
@@ -174,7 +177,7 @@ def test_no_hidden_test_reaches_the_work_a_report_or_a_handout(make, tmp_path):
     assert "SHOWN" in printed and printed.endswith("false\n") and "secret" not in printed.lower()
 
     run = grade("handout", tmp_path / "out", cwd=root)
-    assert run.returncode == 0, run.stderr
+    assert run.returncode == 0 and "HandTest.java:8" in run.stdout, run.stdout + run.stderr
     files = [
         it
         for it in (tmp_path / "out/assignment").rglob("*")
@@ -183,7 +186,7 @@ def test_no_hidden_test_reaches_the_work_a_report_or_a_handout(make, tmp_path):
     assert [path.name for path in files] == ["HandTest.java"]
     text = files[0].read_text()
     assert "visible" in text and not [
-        it for it in ("ecret", "4242", "5151", "others") if it in text
+        it for it in ("ecret", "4242", "5151", "7373", "8484", "others") if it in text
     ]
     assert "default-jdk-headless junit5" in (tmp_path / "out/.gitlab-ci.yml").read_text()
     write(

@@ -124,18 +124,32 @@ struct Secrets : testing::TestWithParam<int> { void SetUp() override; };
 void Secrets::SetUp() { use(5151); }
 ostream &operator<<(ostream &out, Box<int>) { return out << "}"; }
 }
-TEST(Box, Visible) { Box<int> box; EXPECT_EQ(shown, also[0]); }
+void fill(Box<int> &box) { }
+void fill(int a, int b) { use(7474); }
+class Boxes : public ::testing::Test {
+protected:
+    Box<int> box;
+    void loadSecret() { use(8585); }
+};
+TEST_F(Boxes, Visible) { fill(box); EXPECT_EQ(shown, also[0]); }
+TEST_F(Boxes, Other) { loadSecret(); fill(1, 2); }
 TEST_P(Secrets, Hidden) { EXPECT_EQ(secretBox, shown); }
 INSTANTIATE_TEST_SUITE_P(All, Secrets, testing::Values(6363));
 """
 
 
 def test_what_only_other_tests_use_is_cut_out():
-    tests, parts, _ = read_test_file("t.cpp", SHARED, GOOGLE_TEST)
-    (text,) = without(left_out({"t.cpp"}, tests[:1], tests, parts), {"t.cpp": SHARED}).values()
-    assert not [word for word in (b"ecret", b"4242", b"5151", b"6363") if word in text]
+    tests, parts, _, comments = read_test_file("t.cpp", SHARED, GOOGLE_TEST)
+    others = left_out({"t.cpp"}, tests[:1], tests, parts)
+    (text,) = without([*others, *comments], {"t.cpp": SHARED}).values()
+    assert not [
+        word for word in (b"ecret", b"4242", b"5151", b"6363", b"7474", b"8585") if word in text
+    ]
     assert (
-        b"operator<<" in text and b"shown = 3" in text and text.count(b"\n") == SHARED.count(b"\n")
+        b"operator<<" in text
+        and b"Box<int> box;" in text
+        and b"shown = 3" in text
+        and text.count(b"\n") == SHARED.count(b"\n")
     )
 
 

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 
 class Part(NamedTuple):
-    """A test, or a declaration that tests may use. It begins with the comments before it."""
+    """A test, or a declaration that tests may use."""
 
     file: str
     start: int  # These two count bytes.
     end: int
     names: frozenset[str]  # A part that has one of these words needs it.
-    words: frozenset[str]
+    words: frozenset[str]  # See `mentions`.
+    variables: frozenset[str] = frozenset()  # Those that it declares.
 
 
 class Test(NamedTuple):
@@ -46,6 +47,10 @@ def left_out(
     present = [part for part in parts if part.file in files]
     roots = [part for part in present if not part.names or part not in for_others]
     return {*others, *present} - needed_by([*own, *roots], present)
+
+
+def comment(file: str, start: int, end: int) -> Part:
+    return Part(file, start, end, frozenset(), frozenset())
 
 
 def without(parts: Iterable[Part], sources: Mapping[str, bytes]) -> dict[str, bytes]:

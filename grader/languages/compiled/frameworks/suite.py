@@ -4,7 +4,7 @@ import contextlib
 import posixpath
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from textwrap import dedent
@@ -14,6 +14,7 @@ from grader.checks.source.statements import CheckFiles
 from grader.checks.student.recording import Recording
 from grader.checks.student.runtime import LimitsFor
 from grader.checks.student.session import StudentSession
+from grader.errors import UsageError
 from grader.languages.compiled import syntax
 from grader.languages.compiled.tools import why_stopped
 from grader.languages.protocol import Setup
@@ -40,6 +41,7 @@ class Reading(NamedTuple):
     tests: list[Test]
     parts: list[Part]  # Those that are no test.
     problem: str = ""  # Why its tests cannot be listed.
+    comments: Sequence[Part] = ()  # Those between the parts, which may speak of any test.
 
 
 class Batch(Protocol):
@@ -91,7 +93,7 @@ class Suite(ABC):
         return [part for reading in self._readings.values() for part in reading.parts]
 
     def list_file(self, file: str) -> list[Check]:
-        tests, _, problem = self._readings[file]
+        tests, _, problem, _ = self._readings[file]
         if problem:
             raise ValueError(problem)
         self.prepare(file)
@@ -112,14 +114,45 @@ class Suite(ABC):
         shown = {name: it if it == self.sources[name] else tidy[name] for name, it in code.items()}
         return shown, self._data_named_in(code)
 
+    def shared_with(self, checks: list[Check], secrets: list[Check]) -> list[tuple[str, int]]:
+        own, others = (
+            needed_by([part for check in each for part in self._test_of(check).parts], self._parts)
+            for each in (checks, secrets)
+        )
+        shared = sorted(own & others, key=lambda part: (part.file, part.start))
+        for part in (it for it in shared if len(it.variables) > 1):
+            in_use = {word for it in own - {part} for word in it.words}
+            if names := (part.variables - in_use) & {
+                word for it in others - {part} for word in it.words
+            }:
+                raise UsageError(
+                    f"No handout was written: {part.file}, line "
+                    f"{self._lines_of(part, part.file)[0]}, is needed by visible tests, but also "
+                    f"makes {min(names)}, which only hidden tests use. Declare that on its own."
+                )
+        with_values = (it for it in shared if self._holds_values(it))
+        return [(part.file, self._lines_of(part, part.file)[0]) for part in with_values]
+
+    def _holds_values(self, part: Part) -> bool:
+        """A class is passed over, since its members are parts too."""
+        is_outer = any(
+            it.file == part.file and part.start < it.start < part.end for it in self._parts
+        )
+        return (
+            not is_outer
+            and re.search(rb"[={]", self.sources[part.file][part.start : part.end]) is not None
+        )
+
     def _code_for(self, checks: list[Check]) -> dict[str, bytes]:
         chosen = list(map(self._test_of, checks))
         tests = [test for reading in self._readings.values() for test in reading.tests]
         files = {check.source for check in checks}
         while True:
-            cut = without(
-                left_out(files, chosen, tests, self._parts), {it: self.sources[it] for it in files}
+            others = left_out(files, chosen, tests, self._parts)
+            comments = (
+                it for file in {it.file for it in others} for it in self._readings[file].comments
             )
+            cut = without([*others, *comments], {file: self.sources[file] for file in files})
             used = {name for file in files for name in self.used_by(file, self.sources | cut)}
             if used <= files:
                 return cut
@@ -182,7 +215,7 @@ class Suite(ABC):
         return failed
 
     def _uses_line(self, check: Check, place: Place) -> bool:
-        tests, parts, _ = self._readings[place.file]
+        tests, parts, *_ = self._readings[place.file]
         test, every = self._test_of(check), [*parts, *(part for it in tests for part in it.parts)]
         holding = [
             it for it in (*test.parts, *every) if place.line in self._lines_of(it, place.file)
@@ -221,6 +254,8 @@ class Suite(ABC):
         opening = re.compile(rb"\)[\w\s.,]*\{").search(source, part.start, part.end)
         start = opening.end() if opening else part.start
         body = source[start : max(start, source.rfind(b"}", start, part.end))].decode().split("\n")
+        if body[0].strip():  # It stands on the line of the brace.
+            body = [line.strip() for line in body]
         if place and place.line in self._lines_of(part, place.file):
             at = max(0, place.line - 1 - source.count(b"\n", 0, start))
             ends = (end for end in range(at, len(body)) if body[end].rstrip().endswith(";"))

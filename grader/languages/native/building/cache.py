@@ -3,6 +3,7 @@
 import hashlib
 import re
 import shutil
+from collections.abc import Collection
 from pathlib import Path
 
 import msgspec
@@ -19,6 +20,8 @@ from grader.sandbox.errors import ProcessStopped
 
 from .builder import Build, Builder
 from .toolchain import Toolchain
+
+_PLACE = re.compile(r"^([^(\n]*).*\n(?:\./)?([^:\n]+):(\d+)", re.MULTILINE)
 
 
 class Builds:
@@ -62,20 +65,24 @@ class Builds:
                 (tools.folder / name).rename(folder / name)
         return build
 
-    def places_at(self, binary: Path, addresses: list[str]) -> list[Place]:
-        """The lines of source at these addresses, in reverse order: the outermost call is first."""
+    def places_by_address(self, binary: Path, addresses: Collection[str]) -> dict[str, list[Place]]:
+        """The lines of source at each. Where calls are inlined, the innermost is first."""
         tool = self._toolchain.tool("addr2line")
         if not tool or not addresses:
-            return []
+            return {}
+        options = ["--addresses", "--functions", "--inlines", "--demangle", "-e", "binary"]
         try:
             with self._toolchain.tools.among({"binary": binary.read_bytes()}) as run:
-                output = run(
-                    [tool, "--functions", "--inlines", "--demangle", "-e", "binary", *addresses]
-                )[1]
+                output = run([tool, *options, *addresses])[1]
         except (ProcessStopped, OSError):  # Then the report only lacks the line.
-            return []
-        found = re.findall(r"^([^(\n]*).*\n(?:\./)?([^:\n]+):(\d+)", output, re.MULTILINE)
-        return [Place(file, int(line), function) for function, file, line in reversed(found)]
+            return {}
+        _, *parts = re.split(r"(?m)^0x0*(\w+)\n", output)
+        return {
+            address: [
+                Place(file, int(line), function) for function, file, line in _PLACE.findall(text)
+            ]
+            for address, text in zip(parts[::2], parts[1::2], strict=True)
+        }
 
 
 def inputs_of(files: Files) -> dict[str, bytes]:

@@ -25,7 +25,7 @@ extern "C" {
 #define WEAK __attribute__((weak))
 
 enum { STARTED, READ, RETURNED, THREW, EXITED, UNFIT, TOO_LARGE };
-enum { MAX_WORDS = 2000000, MAX_ADAPTERS = 10000, MAX_ARRAYS = 100000, MAX_FRAMES = 200 };
+enum { MAX_WORDS = 2000000, MAX_ADAPTERS = 10000, MAX_ARRAYS = 100000, MAX_FRAMES = 200, MAX_NOTES = 4000 };
 union word { long integer; double real; };
 
 static int line = -1;
@@ -197,6 +197,26 @@ static ssize_t read_typed(void *unused, char *buffer, size_t size) {
     return given;
 }
 
+/* Standard output, when it is traced. A note says from which byte on another place prints. */
+static ssize_t write_traced(void *unused, const char *text, size_t size) {
+    static struct stack stack, before;
+    static long written, notes;
+    char offset[24];
+    int at, is_same;
+    stack.count = 0;
+    if (notes < MAX_NOTES) _Unwind_Backtrace(add_frame, &stack);
+    if (stack.count > 8) stack.count = 8;
+    for (at = 0, is_same = stack.count == before.count; is_same && at < stack.count; at++)
+        is_same = stack.frames[at] == before.frames[at];
+    if (!is_same) {
+        snprintf(offset, sizeof offset, "%ld", written);
+        print_finding("note", "printed", offset, &stack);
+        before = stack, notes++;
+    }
+    written += size;
+    return syscall(SYS_write, 1, text, size);
+}
+
 WEAK ssize_t __real_read(int, void *, size_t);
 WEAK FILE *__real_freopen(const char *, const char *, FILE *);
 
@@ -352,7 +372,7 @@ static const char *variable(char **variables, const char *start) {
 static void start(int count, char **arguments, char **variables) {
     static char signal_stack[1 << 18];
     static struct sigaction action;
-    static cookie_io_functions_t keyboard;
+    static cookie_io_functions_t keyboard, screen;
     const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGUSR2};
     const char *seed = variable(variables, "FAIRDEAL_TIME=");
     stack_t stack = {signal_stack, 0, sizeof signal_stack};
@@ -368,6 +388,8 @@ static void start(int count, char **arguments, char **variables) {
     for (at = 0; at < sizeof signals / sizeof *signals; at++) sigaction(signals[at], &action, 0);
     keyboard.read = read_input;
     if (mode != 'p') stdin = fopencookie(0, "r", keyboard);
+    screen.write = write_traced;
+    if (variable(variables, "FAIRDEAL_TRACE=")) setvbuf(stdout = fopencookie(0, "w", screen), 0, _IONBF, 0);
     if (__sanitizer_set_report_fd)
         __sanitizer_set_report_fd((void *) syscall(SYS_openat, AT_FDCWD, "/dev/null", O_WRONLY));
     on_exit(on_end, 0);

@@ -4,8 +4,12 @@ This goes by tokens, because a parser misreads the macros with which tests are w
 """
 
 import re
+import sys
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
+
+from grader.languages.compiled.frameworks.mentions import function_names, mentions
 
 _TOKEN = re.compile(
     rb"""(?P<comment> //[^\n]* | /\*.*?(?:\*/|\Z) )
@@ -19,13 +23,13 @@ _AFTER_A_NAME = ("(", "=", "[", ";", "{", ",", ":")
 
 
 class Declaration(NamedTuple):
-    start: int  # It takes in the comments before it.
+    start: int
     end: int
-    tokens: list[str]
+    tokens: list[str]  # A comment between declarations has none.
 
     @property
     def words(self) -> frozenset[str]:
-        return frozenset(re.findall(r"\w+", " ".join(self.tokens)))
+        return mentions(self.tokens, has_function_pointers=True)
 
     @property
     def arguments(self) -> list[str]:
@@ -38,38 +42,45 @@ class Declaration(NamedTuple):
         """What it declares. For a member defined outside its class, the class counts too."""
         if self.tokens[0].startswith("#"):
             return frozenset(re.findall(r"^#\s*define\s+(\w+)", self.tokens[0]))
-        names, depth = set(), 0
-        for at, token in enumerate(self.tokens[:-1]):
-            depth += _NESTING.get(token, 0)
-            if not depth and token.isidentifier() and self.tokens[at + 1] in _AFTER_A_NAME:
-                before = [it for it in self.tokens[:at] if it != "~"][-2:]
-                names |= {token, before[0]} if before[1:] == ["::"] else {token}
-            if not depth and token in ("=", ":", ")"):
-                break
         if "enum" in self.tokens[:2]:
             return self.words
+        names, depth, is_value = set[str](), 0, False
+        for at, (token, following) in enumerate(pairwise(self.tokens)):
+            depth += _NESTING.get(token, 0)
+            is_value = (is_value or token == "=") and not (token == "," and not depth)
+            if not depth and token in (":", ")") and not is_value:
+                break
+            if not (depth or is_value) and token.isidentifier() and following in _AFTER_A_NAME:
+                before = [it for it in self.tokens[:at] if it != "~"][-2:]
+                is_function = following == "(" and self.tokens[-1] == "}"
+                names |= function_names(token, self.tokens[at + 1 :]) if is_function else {token}
+                names |= {before[0]} if before[1:] == ["::"] else set()
         return frozenset(names - {"const", "final"})
 
 
-def declarations_in(source: bytes) -> Iterator[Declaration]:
+def declarations_in(source: bytes, begin: int = 0, end: int = sys.maxsize) -> Iterator[Declaration]:
     tokens: list[str] = []
-    start, depth = None, 0
-    for found in _TOKEN.finditer(source):
-        text = found[0].decode(errors="replace")
-        start = found.start() if start is None else start
+    start, depth = begin, 0
+    for found in _TOKEN.finditer(source, begin, end):
         if found["comment"]:
+            if not tokens:
+                yield Declaration(*found.span(), [])
             continue
+        text = found[0].decode(errors="replace")
+        start = start if tokens else found.start()
         tokens.append(text)
         depth += _NESTING.get(text, 0)
-        if depth < 0 or (text == "{" and depth == 1 and _opens_a_scope(tokens)):
-            tokens, start, depth = [], None, 0
+        if depth < 0 or _opens_a_scope(tokens):
+            tokens, depth = [], 0
         elif not depth and (text == ";" or tokens[0].startswith("#") or _ends_a_function(tokens)):
             yield Declaration(start, found.end(), tokens)
-            tokens, start = [], None
+            tokens = []
 
 
 def _opens_a_scope(tokens: list[str]) -> bool:
-    return "namespace" in tokens[:2] or tokens == ["extern", '"C"', "{"]
+    is_label = tokens[0] in ("public", "protected", "private") and tokens[1:3] == [":"]
+    is_block = "namespace" in tokens[:2] or (len(tokens) == 3 and tokens[:2] == ["extern", '"C"'])
+    return is_label or (is_block and tokens[-1] == "{")
 
 
 def _ends_a_function(tokens: list[str]) -> bool:

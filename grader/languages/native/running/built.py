@@ -81,7 +81,7 @@ class BuiltSubmission:
             self._stops[binary.name] = self._reason_for(stop, binary, process, function)
             raise Failed(self._stops[binary.name]) from None
 
-    def run_program(self, run: ProgramRun, terminal: Terminal) -> int:
+    def run_program(self, run: ProgramRun, terminal: Terminal, is_traced: bool) -> int:
         """Raises Failed."""
         if (
             run.file in self._files
@@ -93,11 +93,17 @@ class BuiltSubmission:
         binary = self._usable(self.build.programs.get(run.file), run.file)
         arguments = (f"./{Path(run.file).stem}", *run.args)
         stdin = terminal.input.encode(errors="replace")
-        launch = Launch("piped" if terminal.is_piped else "typed", arguments, stdin, run.seed)
+        launch = Launch(
+            "piped" if terminal.is_piped else "typed", arguments, stdin, run.seed, is_traced
+        )
         process = None
         try:
             process = self._start(binary, launch, terminal)
-            return process.wait()
+            status = process.wait()
+            if is_traced:
+                stacks = self._stacks(process.binary)
+                terminal.dialogue.trace = stacks.trace_of(process, terminal.dialogue.output)
+            return status
         except ProcessStopped as stop:
             reason = self._reason_for(stop, binary, process)
         # Unlike Python, C goes on after the end of its input, and often asks again for ever.

@@ -115,7 +115,7 @@ class NativeCode:
         terminal.dialogue.command = " ".join([f"./{Path(run.file).stem}", *run.args])
         self.session.workdir.hand_over_all()
         try:
-            return self._built.run_program(run, terminal)
+            return self._built.run_program(run, terminal, self.session.is_traced)
         except Failed as failed:
             return failed.reason
 

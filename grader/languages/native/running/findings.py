@@ -18,7 +18,7 @@ _MEANINGS = (
     (r"^address\|stack-use-after", "scope", "used a local variable that no longer exists"),
     (r"^address\|double-free", "freed twice", "freed the same memory twice"),
     (r"^address\|bad-free", "", "freed memory that was not allocated with `malloc` or `new`"),
-    (r"^address\|(alloc-dealloc|new-delete-type)", "", "freed memory in a way that does not match how it was allocated"),
+    (r"^address\|(alloc-dealloc|new-delete-type)", "mismatch", "freed memory with a type, or in a way, that it was not allocated with"),
     (r"^address\|\S*param-overlap", "", "copied between two places that overlap"),
     (r"[Ii]ndex (-\d+) out of bounds for type '[^[]*\[(\d+)", "bounds", r"used the index \1, before the start of an array of \2 items"),
     (r"[Ii]ndex (\d+) out of bounds for type '[^[]*\[(\d+)", "bounds", r"used the index \1, past the end of an array of \2 items"),

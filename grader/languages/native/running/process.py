@@ -37,6 +37,7 @@ class Launch(NamedTuple):
     arguments: tuple[str, ...] = ("program",)
     stdin: bytes = b""
     seed: int | None = None
+    is_traced: bool = False
     test: str = ""  # The one test of a test file that is to run.
 
 
@@ -56,10 +57,13 @@ class NativeProcess:
         self.errors = ""  # The end of its standard error, where the C++ library says why it aborts.
         self.warnings: list[str] = []
         self.notes: dict[str, list[list[str]]] = {}  # Stacks of addresses, by the kind of note.
+        self.printers: dict[int, list[str]] = {}  # Stacks, by the first byte that each printed.
         self._finding = ""  # It can arrive with the output of a message that is read late.
         variables: dict[str, str] = {"FAIRDEAL_MODE": launch.mode}
         if launch.seed is not None:
             variables["FAIRDEAL_TIME"] = str(launch.seed)
+        if launch.is_traced:
+            variables["FAIRDEAL_TRACE"] = "1"
         if launch.test:
             variables["FAIRDEAL_TEST"] = launch.test
         request = {"command": [str(binary), *launch.arguments], "variables": variables}
@@ -109,6 +113,8 @@ class NativeProcess:
             self._finding += "".join(re.findall(f"{FINDING}.*", text))
             for kind, addresses in re.findall(rf"{NOTE}(\w+)\|\|([0-9a-f ]*)", text):
                 self.notes.setdefault(kind, []).append(addresses.split())
+            for offset, addresses in re.findall(rf"{NOTE}printed\|(\d{{1,9}})\|([0-9a-f ]*)", text):
+                self.printers[int(offset)] = addresses.split()
             text = re.sub(f"({WARNING}|{FINDING}|{NOTE}).*\n", "", text)
             self.errors = (self.errors + text)[-2000:]
         if text:

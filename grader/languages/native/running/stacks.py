@@ -1,12 +1,13 @@
 """Lead from the addresses that a binary reports to the lines of the student's code."""
 
-from collections.abc import Collection
+import codecs
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.languages.native.building.cache import Builds
-from grader.model.evidence import AbortReason
+from grader.model.evidence import AbortReason, Step, Trace
 from grader.model.limits import Limits, Place
 from grader.sandbox.errors import ProcessStopped
 
@@ -20,7 +21,24 @@ class Stacks(NamedTuple):
     files: Collection[str]  # Only places in these are given.
 
     def places_at(self, addresses: list[str]) -> list[Place]:
-        return [it for it in self.builds.places_at(self.binary, addresses) if it.file in self.files]
+        """The outermost call is first."""
+        return self._own(addresses, self.builds.places_by_address(self.binary, set(addresses)))[
+            ::-1
+        ]
+
+    def _own(self, addresses: list[str], places: Mapping[str, list[Place]]) -> list[Place]:
+        return [it for each in addresses for it in places.get(each, ()) if it.file in self.files]
+
+    def trace_of(self, process: NativeProcess, output: str) -> Trace:
+        """A step for each stretch of the output that one line printed."""
+        addresses = {each for stack in process.printers.values() for each in stack}
+        places = self.builds.places_by_address(self.binary, addresses)
+        printed, offsets, steps = output.encode(errors="replace"), sorted(process.printers), []
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        for start, end in zip(offsets, [*offsets[1:], len(printed)], strict=False):
+            place = next(iter(self._own(process.printers[start], places)), Place("", 0, ""))
+            steps.append(Step(*place, 0, {}, [], decoder.decode(printed[start:end])))
+        return Trace(steps, is_whole=True, returned=True, gave_value=False)
 
     def warnings_of(self, process: NativeProcess) -> list[str]:
         """What the sanitizers found since the last call, where they only warn."""

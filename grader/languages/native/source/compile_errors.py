@@ -4,6 +4,11 @@ import re
 
 # Each row has a pattern for the message, and a sentence that may use the pattern's groups.
 _MESSAGES = (
+    (r"^'?(conio|windows|pch|stdafx|tchar|dos)\.h\b", r"`\1.h` exists only on Windows or in Visual Studio. Your work is graded on Linux, so it must do without."),
+    (r"['`](\w+(?:f|cpy|cat|tok|open|gets)_s|gets_s|_?getche?|_?kbhit)'", r"`\1` is Microsoft's own, and is not there where your work is graded. Use a function of standard C."),
+    (r"return type of 'main'|main' must return", "`main` must return `int`, and not `void`."),
+    (r"undefined reference to ['`]main'", "There is no `main` function, which is where a program starts."),
+    (r"format '(%[^']*)' expects argument of type '(\w[\w ]*) ?\*', but argument \d+ has type '\2'", r"`\1` needs the address of a variable, which is written with `&`, but gets its value."),
     (r"^expected (?:'.' or |'.', )*';'|^expected initializer before", "A `;` is missing here, or at the end of the line before."),
     (r"^expected .*at end of input|^expected '\}'", "A `{` has no matching `}`. Count the braces from the start of this function."),
     (r"function-definition is not allowed|function definition is not allowed|forbids nested functions", "A function begins inside another one. Is a `}` missing above it?"),
@@ -46,7 +51,7 @@ _MESSAGES = (
     (r"control reaches end of non-void|no return statement|does not return a value", "This function can reach its end without a `return`."),
     (r"'return' with no value|return-statement with no value", "This `return` needs a value."),
     (r"'return' with a value|return-statement with a value", "A `void` function cannot return a value."),
-    (r"return type defaults to|type specifier missing|return type of 'main'|'::main' must return", "This function needs a return type. For `main`, that is `int`."),
+    (r"return type defaults to|type specifier missing", "This function needs a return type. For `main`, that is `int`."),
     (r"C\+\+ style comments|// comments are not allowed", "This version of C has no `//` comments. Write `/* … */`."),
     (r"mixed declarations and code|mixing declarations and code", "In this version of C, declarations must come first in their block."),
     (r"'for' loop initial declarations", "In this version of C, declare the loop's variable before the `for`."),
@@ -59,14 +64,38 @@ _MESSAGES = (
     (r"suggest braces around empty body|has empty body", "The `;` after this condition ends it, so it controls nothing."),
     (r"ISO C90 does not support (?:the )?'([^']*)'", r"This version of C has no `\1`."),
     (r'^"(\w+)" redefined|\'(\w+)\' macro redefined', r"`\1\2` is defined twice."),
-    (r"empty translation unit|has no main function", "The file has no `main` function."),
+    (r"empty translation unit|has no main function", "The file has no `main` function, which is where a program starts."),
 )  # fmt: skip
+
+
+_HEADERS = {
+    "iomanip": "setprecision setw setfill", "fstream": "ifstream ofstream fstream",
+    "sstream": "stringstream istringstream ostringstream", "algorithm": "sort reverse max_element min_element",
+    "map": "map", "set": "set", "numeric": "accumulate", "memory": "unique_ptr shared_ptr make_unique make_shared",
+    "limits": "numeric_limits", "math.h": "sqrt pow fabs floor ceil round sin cos tan exp log",
+    "stdio.h": "printf scanf getchar putchar puts fgets EOF FILE stdin", "stdbool.h": "bool true false",
+    "string.h": "strlen strcpy strncpy strcmp strncmp strcat strchr strstr memset memcpy",
+    "stdlib.h": "malloc calloc realloc free exit rand srand atoi abs qsort", "limits.h": "INT_MAX INT_MIN",
+    "ctype.h": "toupper tolower isalpha isdigit isspace isupper islower isalnum", "assert.h": "assert",
+}  # fmt: skip
+_UNKNOWN = r"not declared|undeclared|implicit declaration|not a member of 'std'|unknown type|not name a type|incomplete type"
+
+
+def _missing_header(message: str) -> str:
+    named = re.search(r"'(?:std::)?(?:basic_)?(\w+)", message)
+    for header, names in _HEADERS.items():
+        if named and named[1] in names.split() and re.search(_UNKNOWN, message):
+            prefix = "" if header.endswith(".h") else ", and `std::` or `using namespace std;`"
+            return f"`{named[1]}` is not known here. The standard one needs `#include <{header}>`{prefix}."
+    return ""
 
 
 def in_plain_words(message: str, line: str) -> str:
     """Empty if the message is not a common one. `line` is the student's line that it is about."""
     if "before '/' token" in message and "//" in line:
         message = "C++ style comments"
+    if sentence := _missing_header(message):
+        return sentence
     for pattern, sentence in _MESSAGES:
         if match := re.search(pattern, message):
             return match.expand(sentence)

@@ -5,6 +5,7 @@ import ast
 from grader.checks.source.parsing import parse_or_empty
 from grader.checks.source.scopes import own_nodes
 from grader.languages.protocol import Cause, Diagnosis
+from grader.model.limits import Place
 from grader.model.source_file import SourceFile
 from grader.text import closest
 
@@ -100,24 +101,27 @@ def is_placeholder(statement: ast.stmt) -> bool:
     )
 
 
-def why_undefined(name: str, file: SourceFile, stub: bytes) -> str:
+def why_undefined(name: str, file: SourceFile, stub: bytes) -> Diagnosis | None:
     """Why the file lacks this name: it is defined inside a function, or it is misspelt."""
     body = parse_or_empty(file.text).body
     for outer in (each for each in body if isinstance(each, ast.FunctionDef)):
         for inner in outer.body:
             if isinstance(inner, ast.FunctionDef) and inner.name == name:
-                return (
+                sentence = (
                     f"{file.line(inner.lineno).capitalize()} is indented, which puts it inside "
                     "another function. Move that `def` to the left edge."
                 )
-    defined = [
-        node.name if isinstance(node, ast.FunctionDef | ast.ClassDef) else node.id
+                return Diagnosis(None, sentence, place=Place(file.name, inner.lineno, ""))
+    defined = {
+        node.name if isinstance(node, ast.FunctionDef | ast.ClassDef) else node.id: node.lineno
         for statement in body
         for node in (statement, *getattr(statement, "targets", ()))
         if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Name)
-    ]
+    }
     asked_for = {getattr(statement, "name", "") for statement in parse_or_empty(stub).body}
     guess = closest(name, [each for each in defined if each not in asked_for], 0.8)
     # In a notebook the name itself may be there, in a cell that had not run.
-    is_misspelt = guess and name not in defined
-    return f"It has `{guess}`: the name must be exactly `{name}`." if is_misspelt else ""
+    if not guess or name in defined:
+        return None
+    sentence = f"It has `{guess}`: the name must be exactly `{name}`."
+    return Diagnosis(None, sentence, place=Place(file.name, defined[guess], ""))

@@ -47,7 +47,8 @@ _SENTENCES = (
     (r"SyntaxError: (?:unmatched|closing parenthesis) '(.)'", "The `{0}` there has no bracket to match it."),
     (r"SyntaxError: unterminated", "A string begins there, and has no closing quote."),
     (r"SyntaxError: Missing parentheses in call to 'print'", "Write `print(...)`, with brackets."),
-    (r"SyntaxError: .*'=='", "`=` stores a value. To compare two, write `==`."),
+    (r"SyntaxError: .*'=='", "`=` stores a value in the name on its left, and `==` compares two values."),
+    (r"SyntaxError: .*forgot a comma", ""),
     (r"SyntaxError: 'return' outside", "That `return` is not inside a function. Check its indentation."),
     (r"SyntaxError: invalid non-printable character U\+00A0", "That line has a no-break space, which comes with pasted text. Type its spaces again."),
     (r"SyntaxError: invalid (?:non-printable )?character", "That character is not Python, and may have come with pasted text. Type the line again."),
@@ -55,7 +56,7 @@ _SENTENCES = (
     (r"IndentationError: unexpected indent", "That line is indented more than it should be."),
     (r"IndentationError: unindent", "That line does not line up with any line above it."),
     (r"TabError", "Tabs and spaces are mixed there. Indent with spaces only."),
-    (r"SyntaxError", "Look at that line and the one before it for a missing bracket, comma, quote or colon."),
+    (r"SyntaxError", "The mistake is at that place, or shortly before it."),
 )  # fmt: skip
 _ARGUMENTS = r"([\w.]+)\(\) (?:missing (\d+) required positional|takes (\d+) positional arguments? but (\d+))"
 

@@ -3,14 +3,15 @@
 import ast
 
 from grader.checks.source.parsing import parse_or_empty
-from grader.languages.protocol import Cause, Definition, Diagnosis, Reading
+from grader.languages.protocol import Cause, Definition, Diagnosis, Loop, Reading, Slice
+from grader.languages.slicing import slice_of
 from grader.model.evidence import AbortReason, Call, Origin, Trace
 from grader.model.result import Line
 from grader.model.source_file import SourceFile
 from grader.model.submission import Files
 from grader.text import shorten
 
-from . import crashes, diagnoses, runs, slips, syntax_errors
+from . import crashes, diagnoses, flow, runs, slips, syntax_errors
 from .exceptions import SYNTAX_ERRORS, explain_exception, name_mistake, values_on
 from .syntax import code_of, defining_modules, definition_in
 
@@ -60,13 +61,23 @@ class PythonExplainer:
             return False
         return code_of(node) == code_of(given) != code_of(solved)
 
-    def loop_around(self, line: Line) -> int | None:
-        starts = [
-            node.lineno
+    def loops_around(self, line: Line) -> list[Loop]:
+        return [
+            Loop(node.lineno, flow.is_stuck(node))
             for node in ast.walk(parse_or_empty(self._files[line.file]))
             if isinstance(node, ast.While) and node.lineno <= line.number <= (node.end_lineno or 0)
         ]
-        return max(starts, default=None)
+
+    def slice_for(self, line: Line) -> Slice:
+        return slice_of(flow.statements_in(self._files[line.file]), line.number)
+
+    def find_slip(self, file: str, function: str) -> None:
+        """Python's slips are found in a trace, which shows that their lines ran."""
+
+    def uses_of_chance(self, file: str) -> list[int]:
+        nodes = ast.walk(parse_or_empty(self._files.get(file, b"")))
+        calls = (it for it in nodes if isinstance(it, ast.Call))
+        return sorted({it.lineno for it in calls if "random." in ast.unparse(it.func)})
 
     def why_silent(self, file: str) -> Diagnosis | None:
         return diagnoses.why_silent(self._file(file))
@@ -113,7 +124,7 @@ class PythonExplainer:
         sentences = [] if found.label else [opening]  # Its own label replaces the whole story.
         if abort.cause == "no name":
             source, stub = self._file(abort.file), self._stubs.get(abort.file, b"")
-            sentences.append(diagnoses.why_undefined(abort.detail, source, stub))
+            found = diagnoses.why_undefined(abort.detail, source, stub) or found
         if abort.importing and not (found.cause and found.cause.kind == "hides"):
             sentences.append(_about_the_import(abort, trace, self._file(abort.importing)))
         sentences.append(found.sentence)
@@ -126,7 +137,9 @@ class PythonExplainer:
             elif line:
                 sentences.append(values_on(line, abort.variables))
         message = " ".join(filter(None, sentences))
-        return Diagnosis(cause, message, general.blocks_file, found.mistake, found.label)
+        return Diagnosis(
+            cause, message, general.blocks_file, found.mistake, found.label, place=found.place
+        )
 
     def _mistake_behind(self, abort: AbortReason, line: Line | None) -> Diagnosis | None:
         helpers = self._files.keys() - self._stubs.keys() - self._reference.keys()
@@ -147,8 +160,7 @@ class PythonExplainer:
         self, abort: AbortReason, general: Diagnosis, line: Line | None
     ) -> Diagnosis:
         general = general._replace(blocks_file=True, mistake="Syntax error", label="Syntax error")
-        if line and (found := syntax_errors.misused_else(line)):
-            # Python's own message asks for a colon here, which would not help.
+        if line and (found := syntax_errors.misleading(line, self._files[line.file])):
             sentence = f"Python cannot read your file at {line.place}. {found.sentence}"
             return general._replace(sentence=sentence, mistake=found.mistake, column=found.column)
         column = syntax_errors.column_of(self._files[line.file], line) if line else 0
@@ -162,6 +174,11 @@ def _what_happened(abort: AbortReason, trace: list[Line]) -> str:
         return f"Python itself crashed or was killed ({abort.detail}) while running your code{at}."
     if abort.exception == "SystemExit":
         return f"Your code called `exit`{at}, which ends the program before it can give an answer."
+    is_ours = abort.cause == "exception" and not (abort.places or abort.importing)
+    if is_ours and abort.exception not in ("TypeError", "RecursionError", *SYNTAX_ERRORS):
+        # No line of the student's was running: the check used a value that they gave it.
+        error = f"{abort.exception}: {shorten(abort.detail, 300)}"
+        return f"The check could not use your answer ({error})."
     if abort.exception in SYNTAX_ERRORS:
         detail = f": {shorten(abort.detail, 300)}" if abort.detail else ""
         return f"Python cannot read your file{at} ({abort.exception}{detail})."

@@ -2,7 +2,7 @@
 
 import ast
 import operator
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from grader.checks.source.parsing import parse_or_empty
@@ -139,12 +139,16 @@ def was_entered(moments: list[Moment], at: int) -> bool | None:
 
 
 def reason_for_last(moments: list[Moment], file: SourceFile) -> str:
-    """The last decision on the way to the last moment, as a sentence."""
+    """The last decision without which the last moment would not have come, as a sentence."""
+    loops = [it.statement for it in moments if isinstance(it.statement, ast.For | ast.While)]
+    around = [it for it in loops if is_inside(moments[-1].statement, it.body)]
     for at in reversed(range(len(moments))):
         statement, variables, _ = moments[at]
         entered = was_entered(moments, at)
         if isinstance(statement, ast.For) and is_inside(moments[-1].statement, statement.body):
             return ""  # Anything earlier belongs to another round.
+        if not _decides(statement, moments[-1].statement, around):
+            continue
         if isinstance(statement, ast.For) and entered is False:
             return _end_of_loop(moments[: at + 1], file)
         if isinstance(statement, ast.If | ast.While) and not isinstance(
@@ -159,6 +163,15 @@ def reason_for_last(moments: list[Moment], file: SourceFile) -> str:
             given = f", with {listing(values)}" if values else ""
             return f"`{test}` on {file.line(statement.lineno)} was {str(entered).lower()}{given}."
     return ""
+
+
+def _decides(decision: ast.stmt, last: ast.stmt, loops: Sequence[ast.stmt]) -> bool:
+    """Whether it holds the last statement, or has a way to jump past it. `loops` hold that too."""
+    inner = list(ast.walk(decision))
+    jumps: tuple[type, ...] = (ast.Return, ast.Raise)
+    if isinstance(decision, ast.If) and any(decision in ast.walk(loop) for loop in loops):
+        jumps += (ast.Break, ast.Continue)
+    return last in inner or any(isinstance(node, jumps) for node in inner)
 
 
 def _end_of_loop(moments: list[Moment], file: SourceFile) -> str:
