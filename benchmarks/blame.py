@@ -9,6 +9,7 @@ import ast
 import gzip
 import json
 import random
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -26,6 +27,8 @@ from grader.model.submission import Submission
 from grader.reports.plain import describe_check
 from grader.reports.problems import problems_of
 from grader.rubric import read_rubric
+
+REMOVAL = re.compile(r"-> (pass|;)( \(\d+\))?$")  # Such a fault has no line of its own.
 
 
 class Course(NamedTuple):
@@ -101,6 +104,8 @@ def try_mutants(course: Course, count: int, chance: random.Random, show: bool) -
             shown = {it.number for it in (*card.trace, *led)}
             is_named = bool(card.trace) and card.trace[-1].number == line
             found.update({"cards": 1, "named": is_named, "shown": line in shown})
+            if not REMOVAL.search(mutant.name):
+                found.update({"cards for a changed line": 1, "changed line shown": line in shown})
             found.update(
                 {
                     "lines shown": len(shown),
@@ -108,9 +113,7 @@ def try_mutants(course: Course, count: int, chance: random.Random, show: bool) -
                 }
             )
             if show:
-                print(
-                    f"--- {mutant.name} (line {line}, shown: {line in shown})\n{describe_check(card)}"
-                )
+                print(f"--- {mutant.name}", line, line in shown, describe_check(card), sep="\n")
     return found
 
 

@@ -20,6 +20,7 @@ from .tables import describe_tables
 
 MAX_PRINTED = 2000
 _MOST_LINES = 3
+_AT = "At"
 _UNWRITTEN = ("NotImplementedError", "UnsupportedOperationException")
 _NOT_RAISED = r"DID NOT RAISE (?:<class ')?(?:\w+\.)*(\w+)|(\w+) not raised"
 
@@ -49,18 +50,27 @@ class FailedCheck(NamedTuple):
             self._explain_failure(failure)
             self._add_line()
             self._put_earlier_error_first()
-        if evidence.unset and not (abort and abort.cause == "compile"):
-            name, file, line = evidence.unset[0]
-            self.explanation.remarks.append(
-                f"The compiler warns that `{name}` may be used at {file}, line {line}, before it "
-                "has been given a value."
-            )
+        if not (abort and abort.cause == "compile"):
+            self._add_unset_memory()
         may_be_stub = not abort or abort.exception in _UNWRITTEN
         is_about_last_call = not (failure and failure.sides and failure.sides.is_from_earlier_call)
         if may_be_stub and is_about_last_call and (stub := diagnosis.find_stub(evidence, sources)):
             self.explanation.replace_with(stub)
             if evidence.calls and result.definition:
                 result.trace = result.trace or [result.definition]
+
+    def _add_unset_memory(self) -> None:
+        if self.evidence.printed_unset_memory:
+            self.explanation.remarks.append(
+                "`\\xfe` is what memory holds here before it is given a value. Does a string lack "
+                "its `'\\0'`, or an item of an array its value?"
+            )
+        elif self.evidence.unset:
+            name, file, line = self.evidence.unset[0]
+            self.explanation.remarks.append(
+                f"The compiler warns that `{name}` may be used at {file}, line {line}, before it "
+                "has been given a value."
+            )
 
     def _point_at(self, place: Place | None) -> None:
         if place and (line := self.sources.line(*place)):
@@ -76,7 +86,7 @@ class FailedCheck(NamedTuple):
                 Replay("Last set at", leading=sources.leading_to(line)),
             )
             self.explanation.cause = Cause("set", f"{line.file}, line {line.number}")
-        elif len(evidence.reached.seeds) > 1 and not (result.comparison or _differs(result)):
+        elif len(evidence.reached.seeds) > 1 and not _differs(result):
             # The check compares runs with different seeds, so it is about the program's chance.
             lines = [
                 sources.line(it, at)
@@ -99,7 +109,6 @@ class FailedCheck(NamedTuple):
         consequence = explanation.symptom
         self._explain_abort(error)
         explanation.remarks.append(f"After that: {consequence}")
-        self.result.replay = None
 
     def _explain_abort(self, abort: AbortReason) -> None:
         result, evidence, sources = self.result, self.evidence, self.sources
@@ -112,6 +121,9 @@ class FailedCheck(NamedTuple):
         result.cut_short = abort.cause in ("cpu", "wall") and has_other_limits
         result.blocks_file |= abort.ended_a_cell
         self._point_at(found.place)
+        is_at_run_time = abort.cause != "compile" and not found.place and not found.column
+        if result.trace and is_at_run_time and (leading := sources.leading_to(result.trace[-1])):
+            result.replay = Replay(_AT, leading=leading)
         if found.column:
             result.trace[-1].column = found.column
         if misnamed := misnamed_file(abort, sources):
@@ -134,9 +146,7 @@ class FailedCheck(NamedTuple):
                 f"By then it had read only {read} of the {read + dialogue.unread} lines that this "
                 f"check types, the last at {reading[0].place}."
             )
-            self.result.replay = Replay(
-                "Where", leading=self.sources.leading_to(reading[0]) or reading
-            )
+            self.result.replay = Replay(_AT, leading=self.sources.leading_to(reading[0]) or reading)
 
     def _explain_failure(self, failure: Failure) -> None:
         result, evidence = self.result, self.evidence
@@ -182,6 +192,7 @@ class FailedCheck(NamedTuple):
             )
             sentence, result.mistake = describe_tables(failure.tables, sides)
             self.explanation.symptom = f"{authors_message} {sentence}".strip()
+            result.calls = [] if self.evidence.set_at else result.calls
             return
         is_text = type(sides.actual) is str and type(sides.expected) is str
         if sides.operator == "==" and is_text and "\n" in sides.expected:

@@ -26,6 +26,7 @@ class Role(Enum):
 
     PRINTED = "Printed at"
     PRINTED_BEFORE = "Last right output at"
+    PRINTED_AFTER = "First output at"
     ASKED = "Asked at"
     RETURNED = "Returned at"
     ENDED = "Ended after"
@@ -136,7 +137,9 @@ def _blame_in_dialogue(result: CheckResult, dialogue: Dialogue) -> Blame | None:
             role = Role.ASKED  # The prompt ends too soon.
         output += "" if is_typed else text[: max(0, room)]
         room -= len(text)
-    if role is not Role.PRINTED and (not output or (role is Role.ASKED and output.endswith("\n"))):
+    if role is Role.PRINTED_BEFORE and not output:
+        role = Role.PRINTED_AFTER
+    elif role is Role.ASKED and output[-1:] in ("", "\n"):  # There was no prompt at all.
         return None
     blame = _printing_step(dialogue.trace, output if role is Role.PRINTED else output[:-1])
     return blame._replace(role=role) if blame else None
@@ -165,14 +168,13 @@ def _add_replay(explanation: Explanation, blame: Blame, sources: Sources) -> Non
     if reading.is_return and explanation.has_cause("falls off"):  # It might have, but did not.
         explanation.diagnose(None)
     steps = trace.steps if role is Role.CHANGED else trace.steps[: index + 1]
-    is_output = role in (Role.PRINTED, Role.PRINTED_BEFORE, Role.ASKED)
+    is_output = role in (Role.PRINTED, Role.PRINTED_BEFORE, Role.PRINTED_AFTER, Role.ASKED)
     names = sources.explainer.slice_for(line).names
     changes = _changes(steps, names, sources) if trace.is_whole or is_output else []
     result.trace = [line]
     result.replay = Replay(role.value, reading.values, reading.reason, changes)
-    if role is Role.PRINTED_BEFORE:  # That line is right, so nothing that leads to it is a cause.
-        result.replay = Replay(role.value, is_innocent=True)
-    elif role is not Role.ASKED:
+    result.replay.is_innocent = role in (Role.PRINTED_BEFORE, Role.PRINTED_AFTER)
+    if role is not Role.ASKED:
         result.replay.leading = sources.leading_to(line)
     is_explained = is_output or explanation.has_cause("not in place")
     if (found := reading.diagnosis) and not is_explained:

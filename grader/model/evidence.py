@@ -252,6 +252,7 @@ class CheckEvidence:
     printed: str = ""
     warnings: list[str] = field(default_factory=list)  # Sentences that change no verdict.
     unset: list[Unset] = field(default_factory=list)
+    printed_unset_memory: bool = False
     # As PNG, by the notebook and the cell's number.
     plots: dict[tuple[str, int], list[bytes]] = field(default_factory=dict)
     dialogue: Dialogue | None = None

@@ -20,7 +20,7 @@ def most_telling(check: CheckResult) -> tuple[int, ...]:
     calls = " ".join(check.calls)
     values = set(re.findall(r"""'[^']*'|"[^"]*"|-?\b\d+""", calls))
     return (
-        check.replay is None,
+        check.replay is None and check.outcome == "failed",
         check.cut_short,
         bool(check.transcript),
         len(check.calls) > 1,

@@ -80,7 +80,7 @@ def _problems(result: Result) -> list[str]:
         lines.append(click.style(heading, bold=True))
         texts = [] if lead.transcript else [it for it in lead.calls[-3:] if it not in lead.message]
         texts.append(lead.message)
-        if lead.replay:
+        if lead.replay and lead.outcome == "failed":
             texts += whereabouts(lead)
         elif lead.line and lead.line.column:
             texts += [f"  {lead.line.text}", f"  {words.caret(lead.line)}"]

@@ -123,7 +123,7 @@ def _in_cells(got: _Table, wanted: _Table, tolerance: Tolerance) -> TableDiffere
     row, column = cell
     where = f"the value at {_text(got.labels[row])}"
     if got.columns != [""]:
-        where = f"the column {_text(got.columns[column])} of the row {_text(got.labels[row])}"
+        where = f"the value in row {_text(got.labels[row])}, column {_text(got.columns[column])},"
     one, other = (_grid(it, row, column, [cell]) for it in (got, wanted))
     values = [it.rows[row][column] for it in (got, wanted)]
     write = repr if _text(values[0]) == _text(values[1]) else _text

@@ -33,6 +33,9 @@ _NO_SANITIZERS = (
 )
 
 
+_UNSET_BYTE = b"\xfe".decode(errors="surrogateescape")
+
+
 class NativeCode:
     def __init__(self, shared: Shared, session: StudentSession) -> None:
         self.shared = shared
@@ -101,7 +104,11 @@ class NativeCode:
         if self._is_built:
             found = [_NO_SANITIZERS] if self.shared.toolchain.lacks_sanitizers else []
             found += [*self._built.build.warnings, *self._built.take_warnings()]
-            self.session.recording.unset = self._built.build.unset
+            recording = self.session.recording
+            recording.unset = self._built.build.unset
+            is_filled = self.shared.setup.build.sanitize == "fail"
+            output = recording.dialogue.output if recording.dialogue else recording.printed
+            recording.printed_unset_memory = is_filled and _UNSET_BYTE in output
             warnings = self.session.recording.warnings
             warnings += [each for each in found if each not in warnings]
 
