@@ -62,7 +62,7 @@ def mark(expected: str, actual: str, by_word: bool = False) -> tuple[list[Span],
         for side, spans, start, end in zip(sides, marked, bounds[::2], bounds[1::2], strict=True):
             if text := "".join(side[start:end]):
                 spans.append(Span(text) if tag == "equal" else Span(_visible(text), True))
-        if tag == "delete" and sides[1]:
+        if tag == "delete" and sides[1] and not any(span.differs for span in marked[1]):
             marked[1].append(Span("", True))  # The page shows a gap there.
     return marked
 

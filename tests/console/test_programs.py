@@ -93,7 +93,7 @@ def test_a_script_replaces_a_provided_function(make, either_path):
     assignment = make(checks, template={"dice.py": dice})
     right = "from dice import *\na = roll()\nprint(type(a) is Roll, a.pips, roll().pips)"
     assert assignment.only(right).outcome == "passed"
-    assert "never called `roll()`" in assignment.only("print(True, 1, 1)").message
+    assert "never called the provided `roll()`" in assignment.only("print(True, 1, 1)").message
     assert "more often" in assignment.only("import dice\nwhile True: dice.roll()").message
 
 

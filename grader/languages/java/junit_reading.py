@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from grader.languages.compiled import syntax
-from grader.languages.compiled.frameworks.mentions import function_names, mentions
+from grader.languages.compiled.frameworks.mentions import function_names, mentions, without_own_name
 from grader.languages.compiled.frameworks.parts import Part, Test, comment
 from grader.languages.compiled.frameworks.suite import Reading
 from grader.languages.compiled.syntax import JAVA_CLASSES, name_of, text_of
@@ -166,7 +166,9 @@ def _words(node: Node) -> frozenset[str]:
 
 
 def _part(file: str, node: Node, names: Iterable[str], more: Iterable[str]) -> Part:
-    return Part(file, node.start_byte, node.end_byte, frozenset(names), _words(node).union(more))
+    tokens = without_own_name(syntax.tokens_of(node), own := frozenset(names))
+    words = mentions(tokens, has_function_pointers=False).union(more)
+    return Part(file, node.start_byte, node.end_byte, own, words)
 
 
 def _import(file: str, node: Node) -> Part:

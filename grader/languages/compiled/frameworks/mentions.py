@@ -5,7 +5,7 @@ only named. So an overload, or a variable of the same name, does not bring it al
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 _NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _MOST_ARGUMENTS = 30
@@ -27,7 +27,10 @@ def _arity(tokens: Sequence[str], opening: int) -> int | None:
 
 def function_names(name: str, head: Sequence[str]) -> set[str]:
     """`head` begins with the parenthesis before its parameters."""
-    arity = _arity(head, 0)
+    text = " ".join(head).partition("{")[0]
+    while (shorter := re.sub(r"<[^<>]*>", "", text)) != text:  # These belong to a parameter's type.
+        text = shorter
+    arity = _arity(text.split(), 0)
     arities = range(_MOST_ARGUMENTS) if arity is None else [arity]
     return {f"{name}&", *(f"{name}/{each}" for each in arities)}
 
@@ -45,3 +48,9 @@ def mentions(tokens: Sequence[str], has_function_pointers: bool) -> frozenset[st
         elif is_text or has_function_pointers:
             found.update(f"{word}&" for word in words)
     return frozenset(found)
+
+
+def without_own_name(tokens: Sequence[str], names: Collection[str]) -> list[str]:
+    """A function's head is no call of it."""
+    own = next((at for at, token in enumerate(tokens) if f"{token}&" in names), None)
+    return [token for at, token in enumerate(tokens) if at != own]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from grader.languages.compiled.frameworks.mentions import function_names, mentions
+from grader.languages.compiled.frameworks.mentions import function_names, mentions, without_own_name
 
 _TOKEN = re.compile(
     rb"""(?P<comment> //[^\n]* | /\*.*?(?:\*/|\Z) )
@@ -29,7 +29,9 @@ class Declaration(NamedTuple):
 
     @property
     def words(self) -> frozenset[str]:
-        return mentions(self.tokens, has_function_pointers=True)
+        is_function = self.tokens[-1] == "}"
+        tokens = without_own_name(self.tokens, self.names) if is_function else self.tokens
+        return mentions(tokens, has_function_pointers=True)
 
     @property
     def arguments(self) -> list[str]:
@@ -43,7 +45,7 @@ class Declaration(NamedTuple):
         if self.tokens[0].startswith("#"):
             return frozenset(re.findall(r"^#\s*define\s+(\w+)", self.tokens[0]))
         if "enum" in self.tokens[:2]:
-            return self.words
+            return frozenset(filter(str.isidentifier, self.tokens))
         names, depth, is_value = set[str](), 0, False
         for at, (token, following) in enumerate(pairwise(self.tokens)):
             depth += _NESTING.get(token, 0)

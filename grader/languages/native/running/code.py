@@ -33,7 +33,7 @@ _NO_SANITIZERS = (
 )
 
 
-_UNSET_BYTE = b"\xfe".decode(errors="surrogateescape")
+_UNSET_BYTE = r"\xfe"  # So the sandbox spells this byte, which is no text.
 
 
 class NativeCode:
