@@ -34,12 +34,12 @@ class Originals(NamedTuple):
     def first(self) -> list[Cell]:
         return self.versions[0] if self.versions else []
 
-    def is_for_an_answer(self, cell: Cell) -> bool:
-        """Code that both versions have is provided. Without both, any code may be an answer."""
+    def may_set_an_answer(self, cell: Cell) -> bool:
+        """Any code may, except for a test that both versions have."""
         is_provided = len(self.versions) > 1 and any(
             _plain(cell.source) == _plain(each.source) for each in self.versions[1]
         )
-        return cell.kind == "code" and not is_provided
+        return cell.kind == "code" and not (is_provided and "assert" in cell.source)
 
 
 def marked_cells(cells: Sequence[Cell], marker: str) -> list[int]:
@@ -80,7 +80,7 @@ def _aligned_place(
     for at in range(place + 1, len(original)):
         if at in aligned and len(texts[at]) >= _MIN_TELLING:
             return Place(aligned[at])
-        if originals.is_for_an_answer(original[at]):
+        if originals.may_set_an_answer(original[at]):
             return Place(len(cells), is_sure=False)
     return Place(len(cells))
 

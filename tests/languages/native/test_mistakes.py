@@ -72,12 +72,16 @@ def test_compile_errors_are_plain_and_show_nothing_of_ours(make):
     assert assignment.only({"work.c": "int f(int x) { return x; }\n"}).outcome == "passed"
     for work, line, words in [
         ("int f(int x) {\n return x\n}", 2, "A `;` is missing"),
-        ("int f(int x) {\n if (x) {\n return x;\n}", 4, "A `{` has no matching `}`"),
+        (
+            "int f(int x) {\n if (x) {\n return x;\n}",
+            1,
+            "What begins there has a `{` with no matching `}`",
+        ),
         ("int f(int x) {\n int y;\n return x;\n}", 2, "The variable `y` is never used"),
         ("int f(int x) {\n return y;\n}", 2, "`y` is not declared"),
     ]:
         check = assignment.only({"work.c": work})
-        assert f"at work.c, line {line}. {words}" in check.message
+        assert f"work.c, line {line}. {words}" in check.message
         assert "error:" in check.compiler_output and "fairdeal" not in check.compiler_output
 
 

@@ -58,7 +58,7 @@ def compared_in(tree: ast.AST) -> set[ast.AST]:
                 found += [left, *others]
             case ast.BinOp(op=ast.Sub(), left=left, right=right):
                 found += [left, right]
-            case ast.Call(func=ast.Attribute(value=ast.Name(id=name))) if name == CHECK_MARK:
+            case ast.Call(func=ast.Attribute(ast.Name(name), "compare")) if name == CHECK_MARK:
                 about, *operands = node.args  # This was the comparison of an assert statement.
                 if ast.literal_eval(about)[0] not in ("true", "false", "is", "is not"):
                     found += operands
