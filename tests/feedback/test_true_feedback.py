@@ -127,7 +127,7 @@ def test_a_notebooks_wrong_values_lead_to_their_cells(make):
 @pytest.mark.slow
 def test_a_cell_that_raised_comes_before_what_follows_from_it(make):
     lab = notebook(
-        "# %%\nother = 1\n# %%\nitems = []\nitems.append({}['key'])\n# %%\nsize = len(items)"
+        "# %%\nother = 1\n1 / 0\n# %%\nitems = []\nitems.append({}['key'])\n# %%\nsize = len(items)"
     )
     checks = (
         "import lab\ndef test_other(): assert lab.other == 2\ndef test_size(): assert lab.size == 1"

@@ -1,7 +1,7 @@
 """Lead from a failed check to the cell that is behind it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from grader.model.evidence import AbortReason
@@ -59,6 +59,16 @@ def _why_never_made(name: str, user: Cell | None, cells: Sequence[Cell], seen: i
         worked = f"Cell {user.number} worked for you because Jupyter still remembered `{name}`."
         sentences += [worked, _RESTART]
     return sentences
+
+
+def first_error_in(cells: Mapping[Cell, int], kernel: Kernel) -> AbortReason | None:
+    """Each cell has its last line that matters. An error further down came too late to."""
+    for cell, last_line in cells.items():
+        error = kernel.errors.get(cell.number)
+        lines = [place.line for place in error.places if cell.holds(place.line)] if error else []
+        if error and (cell.number in kernel.stopped_cells or (lines and lines[0] <= last_line)):
+            return error
+    return None
 
 
 def notes_on(kernel: Kernel) -> list[str]:

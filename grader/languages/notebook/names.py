@@ -41,20 +41,20 @@ def last_change(name: str, cells: Sequence[Cell]) -> int | None:
     return max(lines, default=None)
 
 
-def cells_behind(names: Collection[str], cells: Sequence[Cell]) -> list[Cell]:
-    """Those that make or change these names, or the names that those use in turn."""
+def cells_behind(names: Collection[str], cells: Sequence[Cell]) -> dict[Cell, int]:
+    """Those that make or change these names, or the names that those use in turn.
+
+    Each has the last of its lines that does so.
+    """
     flows = {it: statements_in(it.python.encode(errors="replace")) for it in cells if it.is_valid}
-    wanted, found = set(names), list[Cell]()
+    wanted, found = set(names), dict[Cell, int]()
     for cell, statements in reversed(flows.items()):
-        needed = [
-            it
-            for it in statements
-            if (it.sets & wanted if not it.function else it.function in wanted)
-        ]
-        if needed:
-            found.append(cell)
-            wanted |= {name for it in statements for name in it.reads}
-    return found[::-1]
+        for statement in reversed(statements):
+            if statement.function in wanted or (not statement.function and statement.sets & wanted):
+                around = [statements[at] for at in statement.inside]
+                wanted |= {name for each in (statement, *around) for name in each.reads}
+                found.setdefault(cell, cell.first_line + statement.lines[-1] - 1)
+    return dict(reversed(found.items()))
 
 
 def run_out_of_order(cells: Sequence[Cell]) -> tuple[Cell, Cell] | None:

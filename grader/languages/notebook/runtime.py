@@ -151,13 +151,12 @@ class NotebookRuntime(PythonRuntime):
             return []
         judged = _judged_names(evidence, names - {_module_of(name)})
         behind = cells_behind(judged, cells)
-        errors = (kernel.errors[it.number] for it in behind if it.number in kernel.errors)
-        if error := next(errors, None):
+        if error := failures.first_error_in(behind, kernel):
             evidence.earlier_error = failures.trace_to_cell(error, kernel, cells)[0]
         lines = [line for each in judged if (line := last_change(each, cells))]
         if len(lines) == len(judged) == 1:
             evidence.set_at = LineOfFile(name, lines[0], "")
-        return [] if check.hidden else failures.notes_on_order(behind)
+        return [] if check.hidden else failures.notes_on_order(list(behind))
 
     def _host_problem_in(self, kernel: Kernel) -> str | None:
         limits, folder = self.setup.limits, self.setup.scratch

@@ -13,7 +13,7 @@ SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 _SENTENCES = (
     (r"IndexError: pop from empty", "There was nothing left to pop."),
     (r"IndexError: (\w+) (?:assignment )?index out of range", "That position is not in the {0}: the first is 0, and the last is its length minus 1."),
-    (r"KeyError: (.+)", "The key {0} is not there."),
+    (r"KeyError: (?!.Column not found)(.+)", "The key {0} is not there."),
     (r"NameError: name '(true|false|none|null)'", "Python writes these as `True`, `False` and `None`."),
     (r"NameError: name '(\w+)'", "Nothing is called `{0}` at that point. Check the spelling, and that it is set or imported before it is used."),
     (r"UnboundLocalError: .*?'(\w+)'", "`{0}` is used before this function has given it a value."),

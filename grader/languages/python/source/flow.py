@@ -48,8 +48,9 @@ def _add(
 
 
 def _root(node: ast.AST) -> str:
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
-        node = node.func if isinstance(node, ast.Call) else node.value
+    """The variable that `a.b[0]` begins with. What a call gives is no variable's."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
     return getattr(node, "id", "")
 
 
