@@ -60,7 +60,7 @@ class FailedCheck(NamedTuple):
                 result.trace = result.trace or [result.definition]
 
     def _add_unset_memory(self) -> None:
-        if self.evidence.printed_unset_memory:
+        if self.evidence.printed_unset_memory and _differs(self.result):
             self.explanation.remarks.append(
                 "`\\xfe` is what memory holds here before it is given a value. Does a string lack "
                 "its `'\\0'`, or an item of an array its value?"

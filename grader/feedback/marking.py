@@ -90,7 +90,7 @@ def name_subtle_difference(expected: str, actual: str) -> str:
     wanted, got = changes[0]
     if len(set(changes)) > 2 or len(set(wanted)) > 1 or len(set(got)) > 1:
         return ""
-    if not any(map(_is_subtle, wanted + got)):
+    if not all(any(map(_is_subtle, "".join(change))) for change in changes):
         return ""
     if wanted and got:
         return f"It has {_named(got)} where {_named(wanted)} is expected."

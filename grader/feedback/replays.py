@@ -141,7 +141,9 @@ def _blame_in_dialogue(result: CheckResult, dialogue: Dialogue) -> Blame | None:
         role = Role.PRINTED_AFTER
     elif role is Role.ASKED and output[-1:] in ("", "\n"):  # There was no prompt at all.
         return None
-    blame = _printing_step(dialogue.trace, output if role is Role.PRINTED else output[:-1])
+    # If the last line ends too soon, it is the statement before that place that is to blame.
+    is_at_a_character = role is Role.PRINTED and output != dialogue.output
+    blame = _printing_step(dialogue.trace, output if is_at_a_character else output[:-1])
     return blame._replace(role=role) if blame else None
 
 

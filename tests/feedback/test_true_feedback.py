@@ -161,6 +161,18 @@ def test_wrong_output_leads_to_the_line_that_printed_it_on_one_card(make):
     ]
 
 
+@pytest.mark.slow
+def test_a_missing_line_end_leads_to_the_last_printing_line(make):
+    criteria = "- {name: Runs, points: 1, program: a.c, cases: runs, match: exact}"
+    assignment = make({"runs/a.in": "", "runs/a.out": "3\n"}, files="a.c", criteria=criteria)
+    assert (
+        assignment.only(
+            {"a.c": '#include <stdio.h>\nint main(void) {\n printf("3");\n}'}
+        ).line.number
+        == 3
+    )
+
+
 CPP = "#include <iostream>\nusing namespace std;\n"
 
 

@@ -19,9 +19,10 @@ _ADVICE = {
     "null": "Check that a pointer is not null before you follow it.",
     "recursion": "Does every call get closer to a case that stops?",
     "stack": "Is a local array too large?",
-    "overflow": "A wider type, such as `long long`, holds larger numbers.",
+    "overflow": "Does each variable there have a value yet, and is its type wide enough?",
     "return": "Every way through the function needs a `return`.",
 }
+_READS_A_STRING = r"%s|\b(str(len|cpy|cat|cmp)|f?puts)\b"
 _MISSING = (
     r"no member named '(\w+)'|'(\w+)' (?:was not declared|does not name|is not a member)"
     r"|undeclared identifier '(\w+)'|undefined reference to ['`]([\w:]+)"
@@ -73,6 +74,8 @@ class NativeExplainer(TreeExplainer):
             return slips.destructor_not_virtual(self._files)
         if abort.exception in ("freed", "freed twice"):
             return slips.copied_without_its_memory(self._files)
+        if abort.exception == "bounds" and re.search(_READS_A_STRING, trace[-1].text):
+            return Diagnosis(None, "A string must fit in its array, and end with `'\\0'`.")
         if abort.cause == "finding":
             return slips.scanf_without_address(self._files, trace[-1].file, trace[-1].number)
         loops = [loop for line in trace for loop in self._loops_at(line)]

@@ -63,13 +63,13 @@ def changed_by(code: ast.AST) -> Iterator[str]:
         for it in ast.walk(each.target)
     }
     for node in ast.walk(code):
-        if (
-            isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
-            and node not in own
-            or isinstance(node, ast.Call)
-            and getattr(node.func, "attr", "") in _CHANGING
-        ):
-            yield _root(node)
+        match node:
+            case ast.Call(ast.Attribute(owner, method)) if method in _CHANGING:
+                yield _root(owner)
+            case ast.keyword("ax", axes):  # pandas draws on these.
+                yield _root(axes)
+            case _ if type(getattr(node, "ctx", None)) in (ast.Store, ast.Del) and node not in own:
+                yield _root(node)
     match code:
         case ast.Expr(ast.Call(ast.Attribute(owner, method), keywords=keywords)):
             is_in_place = any(it.arg == "inplace" for it in keywords)
