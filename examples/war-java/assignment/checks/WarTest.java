@@ -5,12 +5,12 @@ import org.junit.jupiter.api.Test;
 
 class WarTest {
     @Test
-    @DisplayName("Deals four cards alternately")
-    void splitFour() {
-        int[] first = new int[4], second = new int[4];
-        War.splitArray(new int[] {3, 1, 13, 5}, first, second);
-        assertArrayEquals(new int[] {3, 13, 0, 0}, first);
-        assertArrayEquals(new int[] {1, 5, 0, 0}, second);
+    @DisplayName("Deals six cards alternately")
+    void splitSix() {
+        int[] first = new int[6], second = new int[6];
+        War.splitArray(new int[] {3, 1, 13, 5, 8, 4}, first, second);
+        assertArrayEquals(new int[] {3, 13, 8, 0, 0, 0}, first);
+        assertArrayEquals(new int[] {1, 5, 4, 0, 0, 0}, second);
     }
 
     @Test
