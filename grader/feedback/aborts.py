@@ -123,7 +123,7 @@ def _about_a_limit(abort: AbortReason, at: str, loop: str, usual: Limits) -> str
             return f"Your code {how} memory.{stop} {question}"
         case "output":
             how = "did not stop printing" if abort.detail else f"printed over {limits.output_kb} kB"
-            question = "Does it print in a loop that never ends?"
+            question = loop or "Does it print in a loop that never ends?"
             return f"Your code {how}, and was stopped{at}. {question}"
         case "disk":
             return f"Your code wrote more than {limits.disk_mb} MB, or {MAX_FILES} files."
