@@ -135,13 +135,11 @@ class Suite(ABC):
 
     def _holds_values(self, part: Part) -> bool:
         """A class is passed over, since its members are parts too."""
-        is_outer = any(
-            it.file == part.file and part.start < it.start < part.end for it in self._parts
-        )
-        return (
-            not is_outer
-            and re.search(rb"[={]", self.sources[part.file][part.start : part.end]) is not None
-        )
+        tests, parts, *_ = self._readings[part.file]
+        every = [*parts, *(test.parts[0] for test in tests)]
+        is_outer = any(it.file == part.file and part.start < it.start < part.end for it in every)
+        text = self.sources[part.file][part.start : part.end]
+        return not is_outer and re.search(rb"[={]", text) is not None
 
     def _code_for(self, checks: list[Check]) -> dict[str, bytes]:
         chosen = list(map(self._test_of, checks))
