@@ -275,7 +275,7 @@ def test_the_gradescope_zip_of_other_languages(language, package, installed, tmp
     image = write(tmp_path / "image", mocks)
     for name in mocks:
         (image / name).chmod(0o755)
-    for name in ("dirname", "grep"):
+    for name in ("dirname", "cat"):
         (image / name).symlink_to(shutil.which(name))
     write(tmp_path, {"apt": ""})
     subprocess.run([shutil.which("bash"), root / "source/setup.sh"], env={"PATH": str(image)})
