@@ -72,7 +72,7 @@ def _for_frameworks(
         return {}, [], []
     own, others = ([it for it in each if it.kind == "framework"] for each in (shown, secrets))
     shared = [f"{file}:{line}" for file, line in frameworks.shared_with(own, others)]
-    return *frameworks.material_for(own), shared
+    return *frameworks.material_for(own, others), shared
 
 
 def _in_tree(name: str) -> str:

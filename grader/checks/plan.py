@@ -24,6 +24,7 @@ def make_plan(rubric: Rubric, runner: Runner, files: Files) -> Plan:
     problems += _hidden_checks_shown(rubric, plan)
     if problems:
         raise RubricError(rubric.path, problems)
+    _refuse_shared_data(plan, runner.runtime)
     return plan
 
 
@@ -32,6 +33,14 @@ def cannot_run_apart(check: Check, reason: str) -> str:
         f"{check.function} cannot run apart, because {reason}. "
         'Give its criterion "isolation: auto", or change the check.'
     )
+
+
+def _refuse_shared_data(plan: Plan, runtime: Runtime) -> None:
+    """Raises UsageError if it is not known which data files only hidden tests may open."""
+    tests = [it for checks in plan.values() for it in checks if it.kind == "framework"]
+    hidden = [it for it in tests if it.hidden]
+    if runtime.frameworks and hidden:
+        runtime.frameworks.material_for([it for it in tests if not it.hidden], hidden)
 
 
 def _with_gradescopes_weights(checks: list[Check]) -> list[Check]:

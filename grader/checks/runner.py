@@ -136,13 +136,12 @@ class _Run:
         session.shares_process = request.order == "in a row" or checks[0].needs.shares_state
         self._reads.give_to(session, checks)
         session.hides_data = key.way is not _Way.TOGETHER and sys.platform != "win32"
-        shares_its_file = any(it.hidden and it.source == key.source for it in self._criteria)
         group = Group(
             checks,
             session,
             request,
             self._full_limits if request.never_cut_short else self._budgets[key.way].limits_for,
             is_together=key.way is _Way.TOGETHER,
-            has_secret_setup=shares_its_file and not key.is_hidden,
+            secrets=[] if key.is_hidden else [it for it in self._criteria if it.hidden],
         )
         return self._runner.kinds[checks[0].kind].run(group)

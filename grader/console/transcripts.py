@@ -8,9 +8,9 @@ from pathlib import Path
 from grader.model.evidence import Dialogue, TranscriptDifference
 from grader.text import decode, split_lines
 
-# The digits in a name, a version or a date such as 2027-01-01 are not numbers.
+# The digits in a name, a version, a date such as 2027-01-01 or a time are not numbers.
 _NUMBER = re.compile(
-    r"(?<![\w.])(?<!\d-)[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?(?![-.]?\d)", re.ASCII
+    r"(?<![\w.])(?<!\d[-:])[-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?(?![-.:]?\d)", re.ASCII
 )
 _ROUNDING = 1 + 1e-9  # A number that is off by just the tolerance must pass.
 

@@ -178,6 +178,7 @@ def test_may_crash_judges_what_was_printed_first(make):
         ("2028-01-01 v10001", "2027-01-01 v10001", False),
         ("v10001", "v10000", False),
         ("5", "1e999", False),
+        ("12:5", "12:05", False),
     ],
 )
 def test_a_tolerance_is_absolute_or_relative_and_only_for_numbers(shown, expected, is_near):

@@ -27,4 +27,5 @@ class FrameworkFiles:
             return f"{file} cannot be used: {error}."
 
     def run(self, group: Group) -> Finished:
-        return self._frameworks.run(group.session, group.checks, group.limits_for)
+        secrets = [it for it in group.secrets if it.kind == "framework"]
+        return self._frameworks.run(group.session, group.checks, secrets, group.limits_for)

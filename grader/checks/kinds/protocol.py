@@ -22,7 +22,12 @@ class Group(NamedTuple):
     request: Request
     limits_for: LimitsFor
     is_together: bool
-    has_secret_setup: bool  # Whether their source also holds checks that they may not show.
+    secrets: list[Check]  # If they are visible, these are the hidden checks.
+
+    @property
+    def has_secret_setup(self) -> bool:
+        """Whether their source also holds checks that they may not show."""
+        return any(it.source == self.checks[0].source for it in self.secrets)
 
 
 class CheckKind(Protocol):

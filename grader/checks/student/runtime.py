@@ -50,16 +50,16 @@ class Frameworks(Protocol):
     def list_file(self, file: str) -> list[Check]:
         """Raises ValueError if the file cannot be used, and UsageError if a tool is missing."""
 
-    def material_for(self, checks: list[Check]) -> tuple[Files, list[str]]:
+    def material_for(self, checks: list[Check], secrets: list[Check]) -> tuple[Files, list[str]]:
         """The code and the data files that these checks use, without any other test."""
 
     def shared_with(self, checks: list[Check], secrets: list[Check]) -> list[tuple[str, int]]:
         """The files and lines of the set-up and helpers that both use. Raises UsageError."""
 
     def run(
-        self, session: StudentSession, checks: list[Check], limits: LimitsFor
+        self, session: StudentSession, checks: list[Check], secrets: list[Check], limits: LimitsFor
     ) -> Iterator[tuple[Check, CheckEvidence]]:
-        """The checks are of one file."""
+        """The checks are of one file. They get no data that only the `secrets` use."""
 
 
 class Runtime(Protocol):

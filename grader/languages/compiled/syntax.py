@@ -21,6 +21,8 @@ JAVA_CLASSES = (
 )
 JAVA_VARIABLES = ("variable_declarator", "formal_parameter", "enhanced_for_statement")
 _JAVA_METHODS = ("method_declaration", "constructor_declaration")
+_JAVA_MEMBER_NAMES = ("method_declaration", "method_invocation")
+_FACTORY = re.compile(r'"(?:\w+\.)*(\w+)(?:\$[\w$]+)?#\w')  # As in @MethodSource("Cases#all").
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
 
 
@@ -62,8 +64,15 @@ def holds_line(node: Node, line: int) -> bool:
 
 
 def tokens_of(top: Node) -> list[str]:
-    """They are equal for code that differs only in comments and layout."""
-    return [text_of(it).strip() for it in walk(top) if not it.children and not is_comment(it)]
+    """They are equal for code that differs only in comments and layout. A string is one token."""
+    tokens, pending = [], [top]
+    while pending:
+        node = pending.pop()
+        if node.children and not node.type.endswith(("string_literal", "char_literal")):
+            pending += reversed(node.children)
+        elif not is_comment(node):
+            tokens.append(text_of(node).strip())
+    return tokens
 
 
 def is_comment(node: Node) -> bool:
@@ -159,7 +168,12 @@ def used_by(file: str, files: Files) -> Iterator[str]:
 def _named_by(file: str, files: Files) -> Iterator[str]:
     """A class is looked for inside other files only if no file has its name."""
     top = parse(file, files.get(file, b""))
-    words = words_in(top) - {name_of(it) for it in walk(top) if it.type in JAVA_CLASSES}
+    nodes = list(walk(top))
+    members = (it for it in nodes if it.type in (*JAVA_VARIABLES, *_JAVA_MEMBER_NAMES))
+    words = words_in(top) - {text_of(it.child_by_field_name("name")) for it in members}
+    words |= {text_of(it) for it in nodes if it.type == "type_identifier"}
+    words |= set(_FACTORY.findall(text_of(top)))
+    words -= {name_of(it) for it in nodes if it.type in JAVA_CLASSES}
     yield from (it for it in files if module_of(it) in words)
     words -= set(map(module_of, files))
     yield from (it for it in files if words.intersection(classes_in(it, files[it])))

@@ -27,6 +27,7 @@ _ERROR = re.compile(
     r"^(?:\./)?(.+\.java):(\d+): error: (.*)\n((?:(?!\S+\.java:\d+: |\d+ errors?$).*\n)*)",
     re.MULTILINE,
 )
+_REFLECTION = re.compile(rb"\b(forName|loadClass)\b")  # With these, any class may be meant.
 _MAX_OUTPUT = 4000
 
 
@@ -58,6 +59,8 @@ def build(
         *roots,
         *(it for it in named if it in setup.expected_files or module_of(it) not in STANDARD_NAMES),
     ]
+    if any(_REFLECTION.search(source) for source in tests.values()):
+        roots += [it for it in setup.expected_files if it in work]
     work = {name: work[name] for root in roots for name in included_by(root, work)}
     provided = set(setup.expected_files) - set(setup.wanted)
     own, notes = moved({it: work[it] for it in work if it not in provided}, shared.packages)

@@ -71,8 +71,8 @@ class JUnitSuite(Suite):
                 framework.name, jdk.launcher(framework.name, jars, system), {}, system
             )
 
-    def material_for(self, checks: list[Check]) -> tuple[Files, list[str]]:
-        code, data = super().material_for(checks)
+    def material_for(self, checks: list[Check], secrets: list[Check]) -> tuple[Files, list[str]]:
+        code, data = super().material_for(checks, secrets)
         return code, [*data, *(f"../lib/{jar}" for jar in self._shared.jars)]
 
     def new_batch(self, session: StudentSession, file: str) -> Batch:
@@ -102,7 +102,10 @@ class JUnitBatch:
 
     def build(self, code: Files) -> list[BuildError]:
         built = build(self._shared, self._session.files, [], code, self._launch.system_jars)
-        self._launch = self._launch._replace(classes=built.classes)
+        uses_resources = any(b"resource" in source.lower() for source in code.values())
+        data = self._session.data if uses_resources else {}
+        resources = {name: path.read_bytes() for name, path in data.items()}
+        self._launch = self._launch._replace(classes={**resources, **built.classes})
         self._work, self._tests, self._notes = list(built.work), list(code), built.notes
         self._signs = self._signs_in(built.work, code)
         return built.errors

@@ -69,11 +69,10 @@ class JUnitFiles:
         if member.type != "method_declaration":
             return False
         owner = member.parent.parent if member.parent else None
-        is_junit3 = owner and "TestCase" in _bases(owner) and "public" in _modifiers(member)
-        return bool(
-            _annotations(member).keys() & self._test_annotations
-            or (is_junit3 and name_of(member).startswith("test"))
-        )
+        is_named_so = name_of(member).startswith("test") and "public" in _modifiers(member)
+        classes = self._with_bases("", owner) if owner and is_named_so else []
+        is_junit3 = any("TestCase" in _bases(node) for _, node in classes)
+        return is_junit3 or bool(_annotations(member).keys() & self._test_annotations)
 
     def _with_bases(self, file: str, node: Node) -> list[tuple[str, Node]]:
         found = [(file, node)]

@@ -212,3 +212,43 @@ def test_without_junit_nothing_is_graded(make, monkeypatch, tmp_path):
         write(tmp_path / "work", {"Hand.java": "class Hand {}"}), cwd=course(make, ONE_TEST).root
     )
     assert run.returncode == 2 and "apt install junit5" in run.stderr
+
+
+def test_helpers_and_data_go_to_the_tests_that_use_them(make, tmp_path):
+    tests = """
+    class HandTest {
+        void check(String text, String mark, int count) { assertEquals(count, Hand.parts(text, mark)); }
+        String secretCases(String mark) { return "4711" + mark + "9422"; }
+        String load(String name) throws Exception { return java.nio.file.Files.readString(java.nio.file.Path.of("data/" + name)); }
+        @Test void commas() throws Exception { check(load("shown.txt"), ",", 2); }
+        @Test void reflects() throws Exception { Class.forName("Deck"); }
+        @ParameterizedTest @CsvFileSource(resources = "/cases.csv") void table(String text) { check(text, "(?!)", 1); }
+        @ParameterizedTest @MethodSource("Cases#all") void factory(String text) { check(text, ", ", 1); }
+        @Test void secret() throws Exception { check(secretCases(","), ":", 1); check(load("secret.txt"), ":", 3); }
+    }"""
+    checks = {
+        "HandTest.java": JUPITER + tests, "Cases.java": 'class Cases { static String[] all() { return new String[] {"a"}; } }',
+        "data/shown.txt": "a,b", "data/secret.txt": "a:b:c", "cases.csv": "one\ntwo\n",
+    }  # fmt: skip
+    criteria = """
+    - {name: Shown, points: 5, checks: [HandTest.java::commas, HandTest.java::reflects, HandTest.java::table, HandTest.java::factory]}
+    - {name: Secret, points: 5, checks: [HandTest.java::secret], hidden: true}"""
+    work = {
+        "Hand.java": "class Hand { static int parts(String text, String mark) { int temp = text.split(mark).length; return temp; } }",
+        "Deck.java": "class Deck { }",
+    }
+    assignment = course(
+        make,
+        checks,
+        "Hand.java, Deck.java",
+        criteria=criteria,
+        reference=work,
+        template=dict.fromkeys(work, ""),
+    )
+    result = assignment.grade({**work, "temp.java": "scratch {"})
+    assert (result.score, result.status) == (10, "graded"), outcomes(result)
+
+    assert grade("handout", tmp_path / "out", cwd=assignment.root).returncode == 0
+    folder = tmp_path / "out/assignment/checks"
+    assert [it.name for it in (folder / "data").iterdir()] == ["shown.txt"]
+    assert "4711" not in (folder / "HandTest.java").read_text()

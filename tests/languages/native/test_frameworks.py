@@ -3,6 +3,8 @@
 import pytest
 from support import checks_of, outcomes
 
+from grader.errors import UsageError
+from grader.languages.compiled.frameworks.data_files import data_for
 from grader.languages.compiled.frameworks.parts import left_out, without
 from grader.languages.native.frameworks.descriptions import CATCH2, GOOGLE_TEST
 from grader.languages.native.frameworks.reading import read_test_file
@@ -38,6 +40,7 @@ FILES = {
     + "".join(
         f'TEST_CASE("It, [really].{name}", "[a]") {{ {body} }}\n' for name, body in BODIES.items()
     )
+    + 'TEST_CASE("It.*") { SAME(act(7), 7); }\n'
     + 'TEST_CASE("It.misnamed") { nxt(); }\nTEST_CASE("It.DISABLED_skipped", "[.]") { }\n',
 }
 
@@ -52,6 +55,8 @@ def course(make, checks, files, **keys):
 def test_each_test_costs_only_itself(make, framework):
     result = course(make, {"it_test.cpp": FILES[framework]}, "work.h").grade({"work.h": WORK})
     found = {name.rpartition(".")[2]: check for name, check in checks_of(result).items()}
+    if framework == "catch":  # Catch2 would take this name as a pattern for all the tests.
+        assert found.pop("*").outcome == "passed"
     assert {name: check.outcome for name, check in found.items()} == {
         **dict.fromkeys(("counts", "again", "keeps"), "passed"),
         **dict.fromkeys(("exits", "leaks", "twice", "throws", "misnamed"), "crashed"),
@@ -124,7 +129,10 @@ struct Secrets : testing::TestWithParam<int> { void SetUp() override; };
 void Secrets::SetUp() { use(5151); }
 ostream &operator<<(ostream &out, Box<int>) { return out << "}"; }
 }
-void fill(Box<int> &box) { }
+void fill(Box<int> &box) { int n; }
+map<int, int> secretTable() { return {{1, 2}}; }
+template <class T, class U = int> pair<T, U> secretPair(T one) { }
+const map<int, vector<int>> secretRows = {{1, {2}}};
 void fill(int a, int b) { use(7474); }
 class Boxes : public ::testing::Test {
 protected:
@@ -132,7 +140,7 @@ protected:
     void loadSecret() { use(8585); }
 };
 TEST_F(Boxes, Visible) { fill(box); EXPECT_EQ(shown, also[0]); }
-TEST_F(Boxes, Other) { loadSecret(); fill(1, 2); }
+TEST_F(Boxes, Other) { loadSecret(); fill(1, 2); secretTable(); secretPair(secretRows); }
 TEST_P(Secrets, Hidden) { EXPECT_EQ(secretBox, shown); }
 INSTANTIATE_TEST_SUITE_P(All, Secrets, testing::Values(6363));
 """
@@ -159,3 +167,30 @@ def test_what_only_other_tests_use_is_cut_out():
 )
 def test_tests_that_cannot_be_listed_are_refused(source, framework):
     assert read_test_file("t.cpp", source, framework).problem
+
+
+@pytest.mark.parametrize(
+    ("own", "secret", "given"),
+    [
+        ('"data/a.txt"', '"data/b.txt"', ["data/a.txt"]),
+        ('"data/" "a.txt"', '"data/" "b.txt"', ["data/a.txt"]),
+        ('"data/%s.txt" "a"', '"data/%s.txt" "b"', ["data/a.txt"]),
+        ('"data" "a" "b"', '"data/b.txt"', ["data/a.txt"]),
+        ('"./data"', '"other"', ["data/a.txt", "data/b.txt"]),
+        ('"a"', '"data"', []),
+    ],
+)
+def test_visible_tests_get_only_their_own_data(own, secret, given):
+    own, secret = {"a": own.encode()}, {"b": secret.encode()}
+    assert data_for(["data/a.txt", "data/b.txt"], own, secret, own | secret) == given
+
+
+@pytest.mark.slow
+def test_data_that_may_be_hidden_is_refused(make):
+    tests = "".join(f'TEST(It, {name}) {{ "data/"; }}\n' for name in ("shown", "secret"))
+    criteria = """
+    - {name: Shown, points: 5, checks: [it_test.cpp::It.shown]}
+    - {name: Secret, points: 5, checks: [it_test.cpp::It.secret], hidden: true}"""
+    checks = {"it_test.cpp": f"#include <gtest/gtest.h>\n{tests}", "data/1.txt": ""}
+    with pytest.raises(UsageError, match="a folder of its own"):
+        make(checks, files="work.h", criteria=criteria).grade({"work.h": "int n;"})

@@ -104,3 +104,16 @@ def test_a_compiler_that_is_not_there_is_named(make):
     criteria = "- {name: All, points: 1, checks: [test_it.py]}\nbuild: {compiler: clang-99}"
     with pytest.raises(UsageError, match=r"clang\+\+-99"):
         assignment_with(make, "def test_it(): pass", criteria=criteria).grade({"purse.h": WORK})
+
+
+def test_a_comparison_reaches_the_overload_of_its_own_order(make):
+    work = """class M { public: M(int n) : n(n) {} int n; };
+    bool operator<(int a, M b) { return a < b.n; }
+    bool operator>(M a, M b) { return a.n > b.n; }
+    bool operator==(M a, int b) { return a.n == b; }
+    bool operator==(int a, M b) { return false; }"""
+    checks = "from m import M\ndef test_a(): assert M(5) > M(1) and 1 < M(5)\ndef test_b(): assert 3 == M(3)"
+    grader = make(checks, files="m.h", template={"m.h": work}).grader
+    one, other = grader.run({"m.h": work.encode()}).values()
+    assert not (one.failure or one.abort or one.uncrossable)
+    assert "both orders" in other.uncrossable

@@ -27,7 +27,7 @@ def _arity(tokens: Sequence[str], opening: int) -> int | None:
 
 def function_names(name: str, head: Sequence[str]) -> set[str]:
     """`head` begins with the parenthesis before its parameters."""
-    text = " ".join(head).partition("{")[0]
+    text = " ".join(it for it in head if it[:1] not in "\"'").partition("{")[0]
     while (shorter := re.sub(r"<[^<>]*>", "", text)) != text:  # These belong to a parameter's type.
         text = shorter
     arity = _arity(text.split(), 0)
@@ -41,7 +41,7 @@ def mentions(tokens: Sequence[str], has_function_pointers: bool) -> frozenset[st
     for at, token in enumerate(tokens):
         words = re.findall(r"\w+", token)
         found.update(words)
-        is_text = not token.isidentifier() or (at > 0 and tokens[at - 1] in ('"', "::"))
+        is_text = not token.isidentifier() or (at > 0 and tokens[at - 1] == "::")
         if token.isidentifier() and list(tokens[at + 1 : at + 2]) == ["("]:
             arity = _arity(tokens, at + 1)
             found.add(f"{token}&" if arity is None else f"{token}/{arity}")

@@ -1,7 +1,6 @@
 """List and run the tests of a framework. A language gives the reading, building and running."""
 
 import contextlib
-import posixpath
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -25,6 +24,7 @@ from grader.model.submission import Files
 from grader.sandbox.errors import ProcessStopped
 from grader.text import decode
 
+from .data_files import data_for
 from .endings import Ending, aborted, failure_of
 from .parts import Part, Test, left_out, needed_by, without
 
@@ -108,11 +108,11 @@ class Suite(ABC):
         alike = [test for test in self._readings[check.source].tests if test.name == name]
         return alike[0]._replace(parts=tuple(part for test in alike for part in test.parts))
 
-    def material_for(self, checks: list[Check]) -> tuple[Files, list[str]]:
+    def material_for(self, checks: list[Check], secrets: list[Check]) -> tuple[Files, list[str]]:
         code = self._code_for(checks)
         tidy = {name: re.sub(rb"\n([ \t]*\n){2,}", b"\n\n", it) for name, it in code.items()}
         shown = {name: it if it == self.sources[name] else tidy[name] for name, it in code.items()}
-        return shown, self._data_named_in(code)
+        return shown, self._data_for(checks, secrets)
 
     def shared_with(self, checks: list[Check], secrets: list[Check]) -> list[tuple[str, int]]:
         own, others = (
@@ -139,7 +139,7 @@ class Suite(ABC):
         every = [*parts, *(test.parts[0] for test in tests)]
         is_outer = any(it.file == part.file and part.start < it.start < part.end for it in every)
         text = self.sources[part.file][part.start : part.end]
-        return not is_outer and re.search(rb"[={]", text) is not None
+        return not is_outer and re.search(rb'[={"]|#\s*define|\(\s*-?\d', text) is not None
 
     def _code_for(self, checks: list[Check]) -> dict[str, bytes]:
         chosen = list(map(self._test_of, checks))
@@ -156,31 +156,19 @@ class Suite(ABC):
                 return cut
             files |= used
 
-    def _data_named_in(self, code: Files) -> list[str]:
-        """A test names a file, or a folder, by its path from the folder of checks."""
-        strings = re.findall(r'"([^"\n]+)"', decode(b"\n".join(code.values())))
-        texts = {posixpath.normpath(text) for text in strings}
-        data = (it for it in self.paths if it not in self.sources and not it.startswith("../"))
-        found = [
-            name for name in data if name in texts or self._is_in_own_folder(name, texts, code)
-        ]
-        return [name for name in found if not name.endswith(".py")]
-
-    def _is_in_own_folder(self, name: str, texts: set[str], code: Files) -> bool:
-        """A folder that other tests name too may hold their secrets."""
-        folder = posixpath.dirname(name)
-        start = f'"{folder}'.encode()
-        kept, every = (
-            sum(it.count(start) for it in each.values()) for each in (code, self.sources)
-        )
-        return folder in texts and kept == every
+    def _data_for(self, checks: list[Check], secrets: list[Check]) -> list[str]:
+        others = (it for it in self.paths if it not in self.sources and not it.startswith("../"))
+        files = [it for it in others if not it.endswith(".py")]
+        if not files:
+            return []
+        return data_for(files, self._code_for(checks), self._code_for(secrets), self.sources)
 
     def run(
-        self, session: StudentSession, checks: list[Check], limits: LimitsFor
+        self, session: StudentSession, checks: list[Check], secrets: list[Check], limits: LimitsFor
     ) -> Iterator[tuple[Check, CheckEvidence]]:
         tests = {check: self._test_of(check) for check in checks}
         enabled = [check for check in checks if not tests[check].is_disabled]
-        session.data = {it: self.paths[it] for it in self._data_named_in(self._code_for(enabled))}
+        session.data = {it: self.paths[it] for it in self._data_for(enabled, secrets)}
         session.hides_data = False
         batch = self.new_batch(session, checks[0].source)
         with session.for_file(), contextlib.closing(batch):

@@ -15,30 +15,33 @@ from grader.model.evidence import AbortReason, Unset
 from grader.model.submission import Files
 from grader.model.suffixes import HEADER_SUFFIXES
 
-from .descriptions import CONTROL, RUN_TEST, UNITY, Framework, is_frameworks_own
+from .descriptions import CATCH2, CONTROL, RUN_TEST, UNITY, Framework, is_frameworks_own
 from .prebuilt import Prebuilt
+from .reading import read_test_file
 
 BINARY = "fairdeal-tests"
 _RENAME_MAIN = "main=fairdeal_students_main"
 
 
 def as_compiled(file: str, source: bytes, framework: Framework) -> bytes:
-    """The test file with the control, and with a way to choose Unity's test."""
+    """The test file with the control, and with a way to choose one test."""
     has_main = syntax.has_main(file, source)
     # A source file of the student's that the tests include may have a `main` too.
     before = "" if has_main else f"#define {_RENAME_MAIN.replace('=', ' ')}\n"
     after = f"\n#undef main\n{framework.control}\n"
     source = re.sub(rb"(?m)^[ \t]*#[ \t]*define[ \t]+CATCH_CONFIG_MAIN.*", b"", source)
+    if framework is CATCH2:
+        for test in reversed(read_test_file(file, source, framework).tests):
+            at = source.index(b'"', test.parts[0].start)
+            source = source[:at] + f'"{test.selector} " '.encode() + source[at:]
     if framework is UNITY:
         before += '#ifdef __cplusplus\nextern "C"\n#endif\nint fairdeal_is_chosen(const char *);\n'
         before += f"static void {CONTROL}(void);\n"
         source += after.encode()
         after = ""
         if not has_main:
-            names = re.findall(
-                rb"void\s+((?:test|spec|should)\w*)\s*\(\s*(?:void)?\s*\)\s*\{", source
-            )
-            runs = b"".join(b"RUN_TEST(%s);" % name for name in names)
+            tests = read_test_file(file, source, framework).tests
+            runs = "".join(f"RUN_TEST({test.name});" for test in tests).encode()
             source += b"int main(void) { UNITY_BEGIN(); %s return UNITY_END(); }\n" % runs
         control = f"RUN_TEST({CONTROL}); ".encode()
         source = RUN_TEST.sub(lambda it: control + it[0], source)

@@ -19,6 +19,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+_TEMPLATE_NESTING = {"<": 1, ">": -1}
 _AFTER_A_NAME = ("(", "=", "[", ";", "{", ",", ":")
 
 
@@ -49,7 +50,11 @@ class Declaration(NamedTuple):
         names, depth, is_value = set[str](), 0, False
         for at, (token, following) in enumerate(pairwise(self.tokens)):
             depth += _NESTING.get(token, 0)
-            is_value = (is_value or token == "=") and not (token == "," and not depth)
+            if token in _TEMPLATE_NESTING and not is_value and _is_in_type(self.tokens[:at]):
+                depth += _TEMPLATE_NESTING[token]
+            is_value = (is_value or (token == "=" and not depth)) and not (
+                token == "," and not depth
+            )
             if not depth and token in (":", ")") and not is_value:
                 break
             if not (depth or is_value) and token.isidentifier() and following in _AFTER_A_NAME:
@@ -77,6 +82,11 @@ def declarations_in(source: bytes, begin: int = 0, end: int = sys.maxsize) -> It
         elif not depth and (text == ";" or tokens[0].startswith("#") or _ends_a_function(tokens)):
             yield Declaration(start, found.end(), tokens)
             tokens = []
+
+
+def _is_in_type(before: list[str]) -> bool:
+    """There, `<` and `>` are brackets."""
+    return "operator" not in before and not sum(_NESTING.get(it, 0) for it in before)
 
 
 def _opens_a_scope(tokens: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """For each framework: how its tests are written, built, chosen and reported."""
 
+import hashlib
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -54,7 +55,8 @@ def _catch_test(declaration: Declaration, part: Part) -> Test | None:
     if not texts or not texts[0].strip():
         raise ValueError(f"a {macro} has no name in quotes. Give it one")
     name = ("Scenario: " if "SCENARIO" in macro else "") + texts[0].strip()
-    selector = re.sub(r'([\\,\[\]"~*])', r"\\\1", name) + (" - *" if "TEMPLATE" in macro else "")
+    # Catch2 takes a name as a pattern, in any case, so this is put into the name to choose it by.
+    selector = f"fairdeal-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
     is_disabled = bool(re.search(r"\[(\.|!hide)", "".join(texts[1:])))
     return Test(name, name, selector, (part,), is_disabled)
 
@@ -89,7 +91,7 @@ CATCH2 = Framework(
     _catch_test,
     "",  # Version 2 has its `main` in its header, and version 3 in a library or in its source.
     f'TEST_CASE("{CONTROL}") {{ REQUIRE(1 == 2); }}',
-    lambda selector: [selector, "--reporter", "xml", "--out", REPORT],
+    lambda selector: [f"*{selector}*", "--reporter", "xml", "--out", REPORT],
     reports.of_catch2,
     ("Catch2Main", "Catch2"),
     ("catch2",),

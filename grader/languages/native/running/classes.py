@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 from grader.checks.student.session import StudentSession
 from grader.languages.native.calling import operators
-from grader.languages.native.calling.types import Function
+from grader.languages.native.calling.types import Function, Object
 from grader.model.evidence import AbortReason
 
 from .calls import Instance
@@ -54,7 +54,7 @@ def proxy_class(
         elif kind in ("method", "print"):
             members[key] = proxy
         elif kind == "operator":
-            members[key] = _operator(overloads[0], proxy)
+            members[key] = _operator(overloads, call, session)
         elif kind == "get":
             members[key] = property(proxy, proxy_for(groups["set", key], call))
         elif kind == "get global":
@@ -66,11 +66,22 @@ def proxy_class(
     return made
 
 
-def _operator(function: Function, proxy: Callable[..., Any]) -> Callable[..., Any]:
+def _operator(
+    overloads: list[Function], call: CallFunction, session: StudentSession
+) -> Callable[..., Any]:
+    """Python turns `3 < purse` into `purse > 3`, so comparisons of both orders share a method."""
+    reflected = [it for it in overloads if operators.is_reflected(it)]
+    straight = [it for it in overloads if it not in reflected]
+    symbol = operators.symbol_of(overloads[0])
+
     def apply(instance: Instance, *others: Any) -> Any:
-        is_reflected = operators.is_reflected(function)
-        result = proxy(*others, instance) if is_reflected else proxy(instance, *others)
-        return instance if operators.symbol_of(function) in operators.IN_PLACE else result
+        if not reflected or (straight and isinstance(others[0], Instance)):
+            result = call(straight, (instance, *others))
+        elif any(not isinstance(it.parameters[1], Object) for it in straight):
+            refuse(session, f"`{symbol}` is declared for both orders, so one of its uses")
+        else:
+            result = call(reflected, (*others, instance))
+        return instance if symbol in operators.IN_PLACE else result
 
     return apply
 
