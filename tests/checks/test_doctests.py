@@ -100,3 +100,15 @@ def test_a_handout_lacks_the_hidden_cases(make, tmp_path):
 def test_a_file_without_usable_examples_is_an_error(make, content, problem):
     with pytest.raises(UsageError, match=problem):
         make({"q.py": content}, criteria=rubric("q.py")).grade(RIGHT)
+
+
+@pytest.mark.slow
+def test_a_type_is_compared_with_the_library_that_the_work_imports(make):
+    examples = ">>> type(row) is np.ndarray\nTrue\n>>> isinstance(row, np.ndarray)\nTrue\n"
+    template = "import numpy as np\nrow = ..."
+    assignment = make(
+        {"ex.txt": examples}, criteria=rubric("ex.txt"), template={"work.py": template}
+    )
+    for row, score in (("np.arange(3)", 10), ("[0, 1, 2]", 0)):
+        result = assignment.grade(template.replace("...", row))
+        assert (result.score, result.status) == (score, "graded")

@@ -120,6 +120,11 @@ class Analysis:
             ResolvedNodes(code.nodes, Bindings([*imports, *code.nodes])), []
         )
         needs = self._finder.needs_of(code, [])
+        has_library = any(not dotted.startswith("builtins.") for _, dotted in names)
+        if has_library and used & {"type", "isinstance"} and not needs.reason:
+            # Apart, an array is a copy, but the student's `np.ndarray` is only a proxy.
+            reason = "it may compare a type with a library's"
+            needs = needs._replace(reason=reason, strength="guess")
         if any(isinstance(node, ast.alias) and node.name == "*" for node in code.nodes):
             # A name may come from that other module, so the student's need not have it.
             needs = needs._replace(required=tuple(sorted(self._exported & {*needs.required})))
