@@ -110,7 +110,8 @@ def test_any_fair_draw_passes_the_refereed_games_and_is_told_about_the_rest(grad
     result = redacted(with_magpie(graded, tmp_path, "ODD_NUMBERS =", own))
     assert result.score == 86
     assert all(
-        "never called `draw_card()`" in checks_of(result)[name].message for name in unmet(result)
+        "never called the provided `draw_card()`" in checks_of(result)[name].message
+        for name in unmet(result)
     )
 
 

@@ -244,8 +244,8 @@ def test_the_gradescope_zip_runs_in_that_platforms_layout(tmp_path, clean_path):
     assert results["score"] == sum(test["score"] for test in results["tests"]) == 77.5
     failed = [test for test in results["tests"] if test["status"] == "failed"]
     assert any("Call:     shift_forward([5])" in test["output"] for test in failed)
-    (hidden,) = [test for test in failed if test["output"] == "The checks are hidden."]
-    assert hidden["score"] == 4.5
+    hidden = [test["score"] for test in failed if test["output"] == "The checks are hidden."]
+    assert hidden == [4.5, 2]
     assert submit({"essay.pdf": "x"})["tests"][0]["name"].startswith("Needs review")
     if os.geteuid() == 0 and sys.platform == "linux":
         assert submit(flawed, FAIRDEAL_SANDBOX="landlock-0")["score"] == 77.5

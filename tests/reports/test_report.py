@@ -63,9 +63,11 @@ def test_the_report_in_a_browser(tmp_path):
             assert page.locator("body").evaluate(WORST_CONTRAST) >= 4.5
             backgrounds.append(page.evaluate("getComputedStyle(document.body).backgroundColor"))
         assert len(set(backgrounds)) == 3 and backgrounds[2] == "rgb(255, 255, 255)"
-        assert page.locator("details:not([open]) li").first.evaluate(
-            "item => item.checkVisibility()"
-        )
+        # A student's print leaves out what is folded, and a print for staff has all of it.
+        folded = page.locator("details:not([open]) li").first
+        assert not folded.evaluate("item => item.checkVisibility()")
+        page.locator("main").evaluate("main => main.classList.remove('brief')")
+        assert folded.evaluate("item => item.checkVisibility()")
 
 
 def test_backticks_become_code_and_nothing_else_becomes_markup():

@@ -7,6 +7,9 @@ from .resolved import running_nodes
 from .scopes import last_name
 from .statements import DEFINITIONS, FUNCTIONS, Statement
 
+_EMPTY = ("[]", "{}", "list()", "dict()", "set()")
+_FILLING = ("append", "extend", "insert", "add", "update", "setdefault")
+
 
 def shares_state(
     statements: list[Statement],
@@ -20,8 +23,38 @@ def shares_state(
     on_import = (each for each in statements if not each.owner and _is_computed(each))
     if any(map(calls_student, on_import)):
         return True
+    if _fills_a_collection(statements):
+        return True
     in_checks = (it for it in statements if not _runs_once(it))
     return any(_leaves_a_variable(node) for each in in_checks for node in running_nodes(each))
+
+
+def _fills_a_collection(statements: list[Statement]) -> bool:
+    """An empty list, dict or set at the top of a file is there to carry data between functions."""
+    empty = {_empty_collection(it.node) for it in statements if not it.owner} - {None}
+    functions = (it for it in statements if it.owner or isinstance(it.node, FUNCTIONS))
+    return any(_filled_by(node) in empty for it in functions for node in running_nodes(it))
+
+
+def _filled_by(node: ast.AST) -> str | None:
+    match node:
+        case ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr=method)) if (
+            method in _FILLING
+        ):
+            return name
+        case ast.Subscript(value=ast.Name(id=name), ctx=ast.Store()):
+            return name
+    return None
+
+
+def _empty_collection(node: ast.AST) -> str | None:
+    match node:
+        case (
+            ast.Assign(targets=[target], value=value)
+            | ast.AnnAssign(target=target, value=ast.expr() as value)
+        ):
+            return last_name(target) if ast.unparse(value) in _EMPTY else None
+    return None
 
 
 def _is_wide(statement: Statement) -> bool:

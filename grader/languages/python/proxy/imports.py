@@ -64,8 +64,9 @@ class Imports:
 
     def import_at_top(self, module: str) -> None:
         """An `import` at the top of a check file. Each check's process repeats it."""
-        if self._session.sharing.is_on:  # A crash now would destroy the objects that checks share.
-            return
+        sharing = self._session.sharing
+        if sharing.is_intended or (sharing.is_on and self._processes.has_lent_objects):
+            return  # A crash now would destroy the objects that checks share.
         try:
             self._load_with_own_limits(module)
         except CheckAborted:  # Only the checks that use this module will fail.
