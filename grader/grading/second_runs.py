@@ -51,7 +51,7 @@ def _second_runs(
     late = [check for check in found if found[check].may_be_answered_later]
     yield SecondRun(late, first.only(late)._replace(at_end=True), Doubt("passes at the end"))
     yield _together(first, found)
-    yield _alone(first, found)
+    yield _alone(worker, first, found)
     if not worker.assignment.reference:  # A reference would fail these checks too.
         yield _in_a_row(first, found)
     if leftovers:
@@ -77,9 +77,15 @@ def _together(first: Request, found: Run) -> SecondRun:
     return SecondRun(suspects, request, Doubt("passes together"))
 
 
-def _alone(first: Request, found: Run) -> SecondRun:
+def _alone(worker: Worker, first: Request, found: Run) -> SecondRun:
     """Checks may share a process in one way of running, and not in the other."""
     shared = [check for check in _honest_failures(found) if found[check].shared_a_process]
+    if shared and worker.assignment.reference:
+        # A check that the reference cannot pass alone is meant to follow the others.
+        request = first.only(shared)._replace(
+            order="alone", files=worker.assignment.reference_files
+        )
+        shared = [check for check, evidence in worker.run(request).items() if evidence.passed]
     return SecondRun(shared, first.only(shared)._replace(order="alone"), Doubt("passes alone"))
 
 

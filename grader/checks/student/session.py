@@ -116,12 +116,12 @@ class StudentSession:
         if self.sharing.is_on:  # Earlier calls changed the shared objects, so they are shown too.
             recording.live_calls.extend(earlier.live_calls)
             recording.live_call_count = earlier.live_call_count
-        recording.shared_a_process = self.sharing.is_on and not self.sharing.is_intended
         self.check, self.recording, self.usage = check, recording, Usage(limits)
         try:
             yield recording
         finally:
             self.code.end_check()
+            recording.shared_a_process = self.sharing.is_on and not self.sharing.is_intended
             self.check = None
             recording.inherit(self._setup)
             recording.cpu_seconds = max(recording.cpu_seconds, self.usage.cpu_seconds)

@@ -44,8 +44,8 @@ def test_module_fixture_holds_an_object_over_several_submissions(make, tmp_path,
         list(outcomes(assignment.grade(each)).values()) for each in (ACCOUNT, doubling, ACCOUNT)
     ]
     assert results == [["passed"] * 3, ["failed", "failed", "passed"], ["passed"] * 3]
-    # Each failure is tried again alone, and the wrong answer once more for its trace.
-    assert log.read_text() == "torn down;" * 6
+    # The failures are tried a second time, and the wrong answer once more for its trace.
+    assert log.read_text() == "torn down;" * 5
 
 
 def test_shared_process_is_restarted_after_a_crash(make, tmp_path):
