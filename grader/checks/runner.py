@@ -133,7 +133,11 @@ class _Run:
     def _run_group(self, key: _GroupKey, checks: list[Check]) -> Finished:
         request = self._request
         session = self._session_for(key.way, key.viewpoint)
-        session.shares_process = request.order == "in a row" or checks[0].needs.shares_state
+        needs = checks[0].needs
+        # Apart, the checks' own data outlives the student's process.
+        keeps_data_apart = needs.shares_only_data and key.way is not _Way.TOGETHER
+        is_shared = needs.shares_state and not keeps_data_apart
+        session.shares_process = request.order == "in a row" or is_shared
         self._reads.give_to(session, checks)
         session.hides_data = key.way is not _Way.TOGETHER and sys.platform != "win32"
         group = Group(

@@ -17,6 +17,7 @@ class Needs(NamedTuple):
     measures_time: bool = False
     measures_memory: bool = False
     shares_state: bool = False  # The checks of its file may depend on each other.
+    shares_only_data: bool = False  # They do so only through a collection that they fill.
     required: tuple[str, ...] = ()  # The student's dotted names that it uses without asking first.
     uses: tuple[str, ...] = ()  # All the student's dotted names that it uses.
     compares_identity: bool = False  # Whether it uses `is` on more than None, True and False.

@@ -1,5 +1,6 @@
 """The command as a person runs it: which rubric, which exit status, what is left behind."""
 
+import glob
 import json
 import os
 import re
@@ -201,7 +202,8 @@ def test_an_interrupted_run_leaves_no_process_and_no_file(tmp_path, how, either_
             signal.SIGINT, signal.default_int_handler
         ),  # ignored in a background job
     )
-    while not list(scratch.rglob("work/started")):
+    # Unlike `rglob`, this passes over a folder that is removed meanwhile.
+    while not glob.glob(f"{scratch}/**/work/started", recursive=True):
         assert run.poll() is None
         time.sleep(0.02)
     children = psutil.Process(run.pid).children(recursive=True)

@@ -237,9 +237,10 @@ def test_a_very_deep_expression_cannot_crash_the_grader(make):
     assert assignment.only("x = 1" + "+1" * 60_000).outcome in ("crashed", "missing", "memory")
 
 
-def test_a_check_that_needs_an_earlier_one_is_not_taken_for_broken(make):
+@pytest.mark.parametrize("isolation", ["apart", "together"])
+def test_a_check_that_needs_an_earlier_one_is_not_taken_for_broken(make, isolation):
     checks = "from work import f\nseen = []\ndef test_a(): seen.append(f(0))\ndef test_b(): assert f(1) == len(seen)"
-    result = make(checks, reference=RIGHT).grade("def f(n): return 0")
+    result = make(checks, reference=RIGHT, isolation=isolation).grade("def f(n): return 0")
     assert (outcomes(result), result.status) == ({"test_a": "passed", "test_b": "failed"}, "graded")
 
 

@@ -104,7 +104,8 @@ class PytestRunner:
                     pending.remove(check)
                     yield check, self.run_check(file, check, limits_for(check))
                     is_shared = session.sharing.is_on
-                    is_spoilt = session.code.has_crashed if is_shared else lasting.has_changed()
+                    is_changed = not check.needs.shares_only_data and lasting.has_changed()
+                    is_spoilt = session.code.has_crashed if is_shared else is_changed
                     if file.is_imported and is_spoilt:
                         break
 

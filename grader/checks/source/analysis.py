@@ -16,7 +16,7 @@ from grader.model.submission import Files
 from .needs import SAFE_APART, NeedsFinder
 from .parsing import parse_or_empty
 from .resolved import Bindings, ResolvedNodes, running_nodes
-from .shared_state import shares_state
+from .shared_state import fills_a_collection, shares_state
 
 
 class Analysis:
@@ -104,10 +104,12 @@ class Analysis:
             partial(self._reaches_student, source),
         )
         is_shared = shares_state(list(reached), calls, reaches)
-        return [
-            check._replace(needs=needs[check.function]._replace(shares_state=is_shared))
-            for check in checks
-        ]
+        fills = not is_shared and fills_a_collection(list(reached))
+        needs = {
+            function: it._replace(shares_state=is_shared or fills, shares_only_data=fills)
+            for function, it in needs.items()
+        }
+        return [check._replace(needs=needs[check.function]) for check in checks]
 
     def _needs_of_doctest(self, check: Check) -> Needs:
         code = self._code_of(check)

@@ -23,13 +23,11 @@ def shares_state(
     on_import = (each for each in statements if not each.owner and _is_computed(each))
     if any(map(calls_student, on_import)):
         return True
-    if _fills_a_collection(statements):
-        return True
     in_checks = (it for it in statements if not _runs_once(it))
     return any(_leaves_a_variable(node) for each in in_checks for node in running_nodes(each))
 
 
-def _fills_a_collection(statements: list[Statement]) -> bool:
+def fills_a_collection(statements: list[Statement]) -> bool:
     """An empty list, dict or set at the top of a file is there to carry data between functions."""
     empty = {_empty_collection(it.node) for it in statements if not it.owner} - {None}
     functions = (it for it in statements if it.owner or isinstance(it.node, FUNCTIONS))
