@@ -22,7 +22,7 @@ class Group(NamedTuple):
     request: Request
     limits_for: LimitsFor
     is_together: bool
-    secrets: list[Check]  # If they are visible, these are the hidden checks.
+    secrets: list[Check]  # All the hidden checks, or none if this group is itself hidden.
 
     @property
     def has_secret_setup(self) -> bool:

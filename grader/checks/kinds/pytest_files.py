@@ -93,9 +93,9 @@ class PytestFiles:
         return f"on import, {error.reason.detail}" if error.reason.cause == "uncrossable" else ""
 
     def run(self, group: Group) -> Finished:
-        checks, session, request, limits_for, is_together, _ = group
-        if is_together and self._runtime.together:
-            return self._runtime.together.run(session, checks, request, limits_for)
+        checks, session, limits_for = group.checks, group.session, group.limits_for
+        if group.is_together and self._runtime.together:
+            return self._runtime.together.run(session, checks, group.request, limits_for)
         return self.load_pytest().run_file(session, checks, limits_for, group.has_secret_setup)
 
 

@@ -69,8 +69,8 @@ class JUnitFiles:
         if member.type != "method_declaration":
             return False
         owner = member.parent.parent if member.parent else None
-        is_named_so = name_of(member).startswith("test") and "public" in _modifiers(member)
-        classes = self._with_bases("", owner) if owner and is_named_so else []
+        has_junit3_form = name_of(member).startswith("test") and "public" in _modifiers(member)
+        classes = self._with_bases("", owner) if owner and has_junit3_form else []
         is_junit3 = any("TestCase" in _bases(node) for _, node in classes)
         return is_junit3 or bool(_annotations(member).keys() & self._test_annotations)
 

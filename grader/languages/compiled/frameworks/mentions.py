@@ -7,7 +7,7 @@ only named. So an overload, or a variable of the same name, does not bring it al
 import re
 from collections.abc import Collection, Sequence
 
-_NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _MOST_ARGUMENTS = 30
 
 
@@ -16,7 +16,7 @@ def _arity(tokens: Sequence[str], opening: int) -> int | None:
     depth, commas = 0, 0
     for at in range(opening, len(tokens)):
         token = tokens[at]
-        depth += _NESTING.get(token, 0)
+        depth += NESTING.get(token, 0)
         if not depth:
             return 0 if list(tokens[opening + 1 : at]) in ([], ["void"]) else commas + 1
         if depth == 1 and (token in ("<", "=", "...") or list(tokens[at : at + 2]) == [".", "."]):

@@ -9,7 +9,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from grader.languages.compiled.frameworks.mentions import function_names, mentions, without_own_name
+from grader.languages.compiled.frameworks.mentions import (
+    NESTING,
+    function_names,
+    mentions,
+    without_own_name,
+)
 
 _TOKEN = re.compile(
     rb"""(?P<comment> //[^\n]* | /\*.*?(?:\*/|\Z) )
@@ -18,7 +23,6 @@ _TOKEN = re.compile(
     | \d[\w.']* | \w+ | :: | \S""",
     re.VERBOSE | re.DOTALL,
 )
-_NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _TEMPLATE_NESTING = {"<": 1, ">": -1}
 _AFTER_A_NAME = ("(", "=", "[", ";", "{", ",", ":")
 
@@ -49,12 +53,11 @@ class Declaration(NamedTuple):
             return frozenset(filter(str.isidentifier, self.tokens))
         names, depth, is_value = set[str](), 0, False
         for at, (token, following) in enumerate(pairwise(self.tokens)):
-            depth += _NESTING.get(token, 0)
+            depth += NESTING.get(token, 0)
             if token in _TEMPLATE_NESTING and not is_value and _is_in_type(self.tokens[:at]):
                 depth += _TEMPLATE_NESTING[token]
-            is_value = (is_value or (token == "=" and not depth)) and not (
-                token == "," and not depth
-            )
+            if not depth and token in ("=", ","):
+                is_value = token == "="
             if not depth and token in (":", ")") and not is_value:
                 break
             if not (depth or is_value) and token.isidentifier() and following in _AFTER_A_NAME:
@@ -76,7 +79,7 @@ def declarations_in(source: bytes, begin: int = 0, end: int = sys.maxsize) -> It
         text = found[0].decode(errors="replace")
         start = start if tokens else found.start()
         tokens.append(text)
-        depth += _NESTING.get(text, 0)
+        depth += NESTING.get(text, 0)
         if depth < 0 or _opens_a_scope(tokens):
             tokens, depth = [], 0
         elif not depth and (text == ";" or tokens[0].startswith("#") or _ends_a_function(tokens)):
@@ -85,8 +88,8 @@ def declarations_in(source: bytes, begin: int = 0, end: int = sys.maxsize) -> It
 
 
 def _is_in_type(before: list[str]) -> bool:
-    """There, `<` and `>` are brackets."""
-    return "operator" not in before and not sum(_NESTING.get(it, 0) for it in before)
+    """Whether a `<` or `>` after these tokens is a template's bracket, and not an operator."""
+    return "operator" not in before and not sum(NESTING.get(it, 0) for it in before)
 
 
 def _opens_a_scope(tokens: list[str]) -> bool:

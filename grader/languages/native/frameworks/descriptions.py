@@ -55,7 +55,8 @@ def _catch_test(declaration: Declaration, part: Part) -> Test | None:
     if not texts or not texts[0].strip():
         raise ValueError(f"a {macro} has no name in quotes. Give it one")
     name = ("Scenario: " if "SCENARIO" in macro else "") + texts[0].strip()
-    # Catch2 takes a name as a pattern, in any case, so this is put into the name to choose it by.
+    # Catch2 reads a name as a pattern and ignores capitals, so one name could choose two tests.
+    # `as_compiled` puts this unique mark into the name instead.
     selector = f"fairdeal-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
     is_disabled = bool(re.search(r"\[(\.|!hide)", "".join(texts[1:])))
     return Test(name, name, selector, (part,), is_disabled)
